@@ -1,0 +1,1 @@
+//! Seeded streets with truth, seen by a simulated LiDAR.
