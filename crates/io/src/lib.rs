@@ -1,1 +1,50 @@
 //! Point cloud files, read and written whole.
+//!
+//! [`read`] keeps every point and attribute of a KITTI `.bin`, PCD, PLY, LAS or LAZ file. The [`CloudFile`]
+//! gives the algorithms a cloud in metres with z up, and writes their labels beside the untouched input.
+//! Each reader is a Cargo feature, on by default: `kitti`, `pcd`, `ply` and `las`.
+//!
+//! ```
+//! # #[cfg(feature = "ply")] {
+//! use scanlore_io::{Axes, OutputDir, Unit};
+//! # let folder = tempfile::tempdir()?;
+//! # let (input, results) = (folder.path().join("scan.ply"), folder.path().join("out"));
+//! # let scan = scanlore_io::CloudFile::from_scan(&[[100.0, 0.0, 0.0], [0.0, 250.0, 0.0]], &[0.5, 0.7])?;
+//! # scan.write_ply(&mut std::fs::File::create(&input)?)?;
+//!
+//! let file = scanlore_io::read(&input)?;
+//! let cloud = file.to_cloud(&Axes { units: Some(Unit::Centimetre), ..Axes::default() })?;
+//! assert_eq!(cloud.points()[1].y, 2.5);
+//!
+//! let output = OutputDir::stage(&results, &[input])?;
+//! output.write("scan.ply".as_ref(), |out| file.write_labelled_ply(out, &[1, 1], &[1, 2]))?;
+//! output.commit()?;
+//!
+//! let labelled = scanlore_io::read(&results.join("scan.ply"))?;
+//! assert_eq!(labelled.summary().fields, ["x", "y", "z", "intensity", "class", "instance"]);
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![cfg_attr(
+    not(all(feature = "kitti", feature = "las", feature = "pcd", feature = "ply")),
+    allow(dead_code, reason = "each reader uses its own part of the shared code")
+)]
+
+mod axes;
+mod cloud_file;
+mod error;
+mod formats;
+mod output_dir;
+mod stems;
+mod table;
+mod units;
+mod write_ply;
+
+pub use axes::{Axes, Up};
+pub use cloud_file::{CloudFile, Summary};
+pub use error::Error;
+pub use formats::read;
+pub use output_dir::OutputDir;
+pub use stems::output_stems;
+pub use units::Unit;

@@ -1,0 +1,183 @@
+//! Everything that a file says about its points.
+
+use std::path::PathBuf;
+
+use scanlore_geometry::Cloud;
+use serde::Serialize;
+
+use crate::error::Parsed;
+use crate::table::{Coding, Field, Layout, Scalar};
+use crate::units::Stated;
+use crate::{Axes, Error};
+
+const INTENSITY_NAMES: [&str; 4] = ["intensity", "scalar_intensity", "reflectance", "remission"];
+
+/// The points of a file in their order, with all their attributes, in the file's own units and axes.
+#[derive(Clone)]
+pub struct CloudFile {
+    pub(crate) path: PathBuf,
+    pub(crate) format: &'static str,
+    pub(crate) layout: Layout,
+    pub(crate) records: Vec<u8>,
+    /// The indices of the coordinates among the fields.
+    pub(crate) xyz: [usize; 3],
+    pub(crate) units: Stated,
+    pub(crate) sensor: Option<[f64; 3]>,
+    /// Text for an output's header, as (keyword, text): the CRS, for example.
+    pub(crate) comments: Vec<(&'static str, String)>,
+}
+
+/// A file at a glance.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Summary {
+    /// The format and its encoding, such as `PCD binary`.
+    pub format: String,
+    /// The number of points.
+    pub points: usize,
+    /// The number of points whose three coordinates are finite.
+    pub finite: usize,
+    /// The least coordinates of the finite points, in the file's own units.
+    pub min: Option<[f64; 3]>,
+    /// The greatest coordinates of the finite points, in the file's own units.
+    pub max: Option<[f64; 3]>,
+    /// The name of each value of a point.
+    pub fields: Vec<String>,
+    /// The units that the file states, such as `m, z in US survey ft`, `degrees` or `unstated`.
+    pub units: String,
+}
+
+impl CloudFile {
+    pub(crate) fn new(format: &'static str, layout: Layout, records: Vec<u8>) -> Parsed<Self> {
+        let xyz = layout.coordinates()?;
+        let (path, units) = (PathBuf::new(), Stated::Nothing);
+        Ok(Self { path, format, layout, records, xyz, units, sensor: None, comments: Vec::new() })
+    }
+
+    /// A generated scan, to be saved. Fails unless there is one intensity for each point.
+    pub fn from_scan(points: &[[f64; 3]], intensity: &[f32]) -> Result<Self, Error> {
+        let path = PathBuf::from("generated scan");
+        let (expected, found) = (points.len(), intensity.len());
+        if expected != found {
+            let cause = scanlore_geometry::Error::Length { what: "intensities", expected, found };
+            return Err(Error::Geometry { path, cause });
+        }
+        let layout =
+            Layout::of([("x", Scalar::F64), ("y", Scalar::F64), ("z", Scalar::F64), ("intensity", Scalar::F32)]);
+        let mut records = Vec::with_capacity(points.len() * layout.stride);
+        for (point, strength) in points.iter().zip(intensity) {
+            records.extend_from_slice(point.map(f64::to_le_bytes).as_flattened());
+            records.extend_from_slice(&strength.to_le_bytes());
+        }
+        match Self::new("generated", layout, records) {
+            Ok(file) => Ok(Self { path, ..file }),
+            Err(cause) => Err(Error::Malformed { path, cause }),
+        }
+    }
+
+    /// The number of points, unusable ones included.
+    pub fn len(&self) -> usize {
+        self.records.len() / self.layout.stride
+    }
+
+    /// Whether there is no point at all.
+    pub fn is_empty(&self) -> bool {
+        self.records.is_empty()
+    }
+
+    /// Counts and bounds, measured on the points and not taken from the header.
+    pub fn summary(&self) -> Summary {
+        let (mut finite, mut min, mut max) = (0, [f64::INFINITY; 3], [f64::NEG_INFINITY; 3]);
+        for position in self.positions().filter(|position| position.iter().all(|value| value.is_finite())) {
+            finite += 1;
+            min = std::array::from_fn(|axis| min[axis].min(position[axis]));
+            max = std::array::from_fn(|axis| max[axis].max(position[axis]));
+        }
+        Summary {
+            format: self.format.into(),
+            points: self.len(),
+            finite,
+            min: (finite > 0).then_some(min),
+            max: (finite > 0).then_some(max),
+            fields: self.layout.fields.iter().map(|field| field.name.clone()).collect(),
+            units: self.units.to_string(),
+        }
+    }
+
+    /// The points in metres with z up, with their intensity and sensor where known.
+    ///
+    /// Fails on degrees and Earth-centred coordinates, and as [`Cloud::from_fn`] does.
+    pub fn to_cloud(&self, axes: &Axes) -> Result<Cloud, Error> {
+        let (xy, z) = self.metres_per_unit(axes)?;
+        let up = axes.up;
+        let convert = move |position: [f64; 3]| up.upright([position[0] * xy, position[1] * xy, position[2] * z]);
+        let build = || {
+            let mut cloud = self.cloud_of(convert)?;
+            if let Some(index) = INTENSITY_NAMES.iter().find_map(|name| self.layout.find(name)) {
+                let field = &self.layout.fields[index];
+                cloud = cloud.with_intensity(self.rows().map(|record| field.value(record) as f32).collect())?;
+            }
+            match axes.sensor.or(self.sensor) {
+                Some(sensor) => cloud.with_sensor(convert(sensor)),
+                None => Ok(cloud),
+            }
+        };
+        build().map_err(|cause| Error::Geometry { path: self.path.clone(), cause })
+    }
+
+    fn metres_per_unit(&self, axes: &Axes) -> Result<(f64, f64), Error> {
+        let refuse = |cause| Err(Error::Unprojected { path: self.path.clone(), cause });
+        // A given unit overrules "degrees" only where the numbers show that label to be wrong.
+        let could_be_degrees = || self.positions().all(|[x, y, _]| x.abs().max(y.abs()) <= 360.0);
+        match (self.units, axes.units) {
+            (Stated::Degrees, unit) if unit.is_none() || could_be_degrees() => {
+                refuse("x and y are degrees of longitude and latitude, which are not lengths")
+            }
+            (Stated::EarthCentred, None) => refuse("its coordinates are Earth-centred, so no axis points up"),
+            (_, Some(unit)) => Ok((unit.metres(), unit.metres())),
+            (Stated::Lengths { xy, z }, None) => Ok((xy, z)),
+            (_, None) => Ok((1.0, 1.0)),
+        }
+    }
+
+    fn cloud_of(&self, convert: impl Fn([f64; 3]) -> [f64; 3]) -> Result<Cloud, scanlore_geometry::Error> {
+        let (records, stride) = (self.records.as_slice(), self.layout.stride);
+        let fields = self.coordinate_fields();
+        let start = fields[0].at;
+        let is_packed = |(axis, field): (usize, &&Field)| {
+            (field.scalar, field.coding, field.at) == (Scalar::F32, Coding::Plain, start + 4 * axis)
+        };
+        // Nearly every scan has three floats in a row, which need no look-up of types.
+        if fields.iter().enumerate().all(is_packed) {
+            return Cloud::from_fn(self.len(), |index| {
+                let bytes = &records[index * stride + start..][..12];
+                let load = |at| Scalar::F32.load(&bytes[at..]);
+                convert([load(0), load(4), load(8)])
+            });
+        }
+        Cloud::from_fn(self.len(), |index| convert(position(fields, &records[index * stride..])))
+    }
+
+    pub(crate) fn rows(&self) -> std::slice::ChunksExact<'_, u8> {
+        self.records.chunks_exact(self.layout.stride)
+    }
+
+    pub(crate) fn positions(&self) -> impl Iterator<Item = [f64; 3]> {
+        let fields = self.coordinate_fields();
+        self.rows().map(move |record| position(fields, record))
+    }
+
+    pub(crate) fn coordinate_fields(&self) -> [&Field; 3] {
+        self.xyz.map(|index| &self.layout.fields[index])
+    }
+}
+
+#[inline]
+fn position([x, y, z]: [&Field; 3], record: &[u8]) -> [f64; 3] {
+    [x.value(record), y.value(record), z.value(record)]
+}
+
+impl std::fmt::Debug for CloudFile {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("CloudFile").field("path", &self.path).field("points", &self.len()).finish_non_exhaustive()
+    }
+}

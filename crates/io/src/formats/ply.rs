@@ -1,0 +1,203 @@
+//! The vertex element of PLY files: ascii, and binary in both byte orders.
+
+use super::rows::{self, Lines};
+use crate::CloudFile;
+use crate::error::{Parsed, quote};
+use crate::table::{Coding, Layout, Scalar};
+use crate::units::Stated;
+use crate::write_ply::UNITS_COMMENT;
+
+/// A list's length is laid out under this name, which no property can have, and dropped once it is checked.
+const LENGTH: &str = " ";
+
+const UNEVEN_LISTS: &str = "vertex properties that are lists of varying length are not supported";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Encoding {
+    Ascii,
+    Little,
+    Big,
+}
+
+struct Header {
+    encoding: Encoding,
+    elements: Vec<Element>,
+    comments: Vec<String>,
+}
+
+struct Element {
+    name: String,
+    count: u64,
+    properties: Vec<Property>,
+}
+
+struct Property {
+    name: String,
+    scalar: Scalar,
+    /// The type of the length, for a list.
+    length: Option<Scalar>,
+}
+
+pub(super) fn read(bytes: Vec<u8>) -> Parsed<CloudFile> {
+    let mut lines = Lines::new(&bytes);
+    let Header { encoding, elements, comments } = header(&mut lines)?;
+    let index = elements.iter().position(|element| element.name.eq_ignore_ascii_case("vertex"));
+    let index = index.ok_or("it has no vertex element")?;
+    for element in &elements[..index] {
+        skip(&mut lines, element, encoding)
+            .ok_or_else(|| format!("it is cut off in element {}", quote(&element.name)))?;
+    }
+    let vertex = &elements[index];
+    let mut layout = layout(lines.clone(), vertex, encoding)?;
+    let is_last = elements[index + 1..].iter().all(|element| element.count == 0);
+    let has_lists = vertex.properties.iter().any(|property| property.length.is_some());
+    let explain = |cause| if has_lists { format!("{cause} (note that {UNEVEN_LISTS})") } else { cause };
+
+    let records = if encoding == Encoding::Ascii {
+        let records = rows::read(&mut lines, &mut layout, vertex.count).map_err(explain)?;
+        rows::expect_end(lines.next().filter(|_| is_last).unwrap_or_default(), vertex.count)?;
+        records
+    } else {
+        let start = bytes.len() - lines.rest.len();
+        binary(bytes, start, &layout, vertex.count, encoding, is_last).map_err(explain)?
+    };
+    for length in layout.fields.iter().filter(|field| field.name == LENGTH) {
+        if records.chunks_exact(layout.stride).any(|record| length.value(record) != length.value(&records)) {
+            return Err(UNEVEN_LISTS.into());
+        }
+    }
+    layout.fields.retain(|field| field.name != LENGTH);
+
+    let format = if encoding == Encoding::Ascii { "PLY ascii" } else { "PLY binary" };
+    let mut file = CloudFile::new(format, layout, records)?;
+    for comment in comments {
+        match comment.strip_prefix(UNITS_COMMENT).and_then(Stated::parse) {
+            Some(units) => file.units = units,
+            // Viewers would look for a texture that an output does not have.
+            None if comment.starts_with("TextureFile") => {}
+            None => file.comments.push(("", comment)),
+        }
+    }
+    Ok(file)
+}
+
+fn header(lines: &mut Lines) -> Parsed<Header> {
+    if !lines.next().is_some_and(|line| line.eq_ignore_ascii_case(b"ply")) {
+        return Err("it does not start with the line \"ply\", so it is not a PLY file".into());
+    }
+    let (mut encoding, mut elements, mut comments) = (None, Vec::<Element>::new(), Vec::new());
+    loop {
+        let line = lines.next().filter(|&line| line == b"end_header" || !lines.rest.is_empty());
+        let line = String::from_utf8_lossy(line.ok_or("its header has no end_header line, so it is cut off")?);
+        let invalid = || format!("line {} of its PLY header is not valid: {}", lines.number, quote(&*line));
+        let scalar = |name| scalar(name).ok_or_else(invalid);
+        match (line.split_ascii_whitespace().collect::<Vec<_>>().as_slice(), elements.last_mut()) {
+            (["end_header"], _) => break,
+            (["format", "ascii", ..], _) => encoding = Some(Encoding::Ascii),
+            (["format", "binary_little_endian", ..], _) => encoding = Some(Encoding::Little),
+            (["format", "binary_big_endian", ..], _) => encoding = Some(Encoding::Big),
+            (["comment", ..], _) => comments.push(line["comment".len()..].trim().into()),
+            (["obj_info", ..], _) => {}
+            (&["element", name, count], _) => {
+                let count = count.parse().map_err(|_| invalid())?;
+                elements.push(Element { name: name.into(), count, properties: Vec::new() });
+            }
+            (&["property", "list", length, kind, name], Some(element)) => {
+                let length = Some(scalar(length)?);
+                element.properties.push(Property { name: name.into(), scalar: scalar(kind)?, length });
+            }
+            (["property", kind, name @ ..], Some(element)) if !name.is_empty() => {
+                element.properties.push(Property { name: name.join("_"), scalar: scalar(kind)?, length: None });
+            }
+            _ => return Err(invalid()),
+        }
+    }
+    Ok(Header { encoding: encoding.ok_or("its PLY header has no format line")?, elements, comments })
+}
+
+fn scalar(name: &str) -> Option<Scalar> {
+    Some(match name {
+        "uchar" | "uint8" => Scalar::U8,
+        "char" | "int8" => Scalar::I8,
+        "ushort" | "uint16" => Scalar::U16,
+        "short" | "int16" => Scalar::I16,
+        "uint" | "uint32" => Scalar::U32,
+        "int" | "int32" => Scalar::I32,
+        "uint64" => Scalar::U64,
+        "int64" => Scalar::I64,
+        "float" | "float32" => Scalar::F32,
+        "double" | "float64" => Scalar::F64,
+        _ => return None,
+    })
+}
+
+fn skip(lines: &mut Lines, element: &Element, encoding: Encoding) -> Option<()> {
+    // A row with properties takes at least a byte, so the loop ends with the file.
+    for _ in 0..if element.properties.is_empty() { 0 } else { element.count } {
+        row_lengths(lines, element, encoding)?;
+    }
+    Some(())
+}
+
+/// Passes over one row, and gives the number of values of each property.
+fn row_lengths(lines: &mut Lines, element: &Element, encoding: Encoding) -> Option<Vec<usize>> {
+    if encoding == Encoding::Ascii {
+        let mut values = Vec::new();
+        rows::split(lines.next()?, &mut values)?;
+        let mut values = values.as_slice();
+        let pass = |property: &Property| {
+            let length = if property.length.is_some() { values.split_off_first()?.parse().ok()? } else { 1 };
+            values = values.get(length..).unwrap_or_default();
+            Some(length)
+        };
+        return element.properties.iter().map(pass).collect();
+    }
+    let pass = |property: &Property| {
+        let mut length = 1;
+        if let Some(scalar) = property.length {
+            let mut bytes = lines.rest.split_off(..scalar.size())?.to_vec();
+            if encoding == Encoding::Big {
+                bytes.reverse();
+            }
+            length = scalar.load(&bytes) as usize;
+        }
+        lines.rest.split_off(..length.checked_mul(property.scalar.size())?).map(|_| length)
+    };
+    element.properties.iter().map(pass).collect()
+}
+
+/// Lists, which is how PCL writes descriptors, take their lengths from the first row.
+fn layout(mut lines: Lines, vertex: &Element, encoding: Encoding) -> Parsed<Layout> {
+    let lengths = row_lengths(&mut lines, vertex, encoding).unwrap_or_else(|| vec![1; vertex.properties.len()]);
+    let mut layout = Layout::default();
+    for (property, length) in vertex.properties.iter().zip(lengths) {
+        if let Some(scalar) = property.length {
+            layout.push(LENGTH, scalar, Coding::Plain);
+        }
+        layout.push_array(&property.name, property.scalar, length as u64)?;
+    }
+    layout.coordinates().map(|_| layout)
+}
+
+fn binary(
+    mut bytes: Vec<u8>,
+    start: usize,
+    layout: &Layout,
+    count: u64,
+    order: Encoding,
+    is_last: bool,
+) -> Parsed<Vec<u8>> {
+    let end = start + layout.size_within(count, bytes.len() - start)?;
+    if is_last {
+        rows::expect_end(&bytes[end..], count)?;
+    }
+    bytes.truncate(end);
+    bytes.drain(..start);
+    bytes.shrink_to_fit();
+    if order == Encoding::Big {
+        for record in bytes.chunks_exact_mut(layout.stride) {
+            layout.fields.iter().for_each(|field| record[field.at..][..field.scalar.size()].reverse());
+        }
+    }
+    Ok(bytes)
+}
