@@ -1,10 +1,40 @@
-//! Point clouds and their local geometry.
+//! Point clouds and their local geometry: voxels, exact neighbours, normals, planarity and edge costs.
+//!
+//! Lengths are metres and z is up. Work runs on the current rayon pool, and gives the same result
+//! on any number of threads.
+//!
+//! ```
+//! use scanlore_geometry::{Cloud, EdgeCost, SmoothCost, Surface, Voxels};
+//!
+//! // A level yard in UTM coordinates.
+//! let yard: Vec<[f64; 3]> =
+//!     (0..2500).map(|i| [500_000.0 + f64::from(i % 50) * 0.1, 5_400_000.0 + f64::from(i / 50) * 0.1, 300.0]).collect();
+//! let cloud = Cloud::new(&yard)?;
+//! let voxels = Voxels::new(cloud.points(), 0.15)?;
+//! let surface = Surface::new(voxels.centroids().to_vec(), 16, cloud.sensor())?;
+//!
+//! assert!(surface.normal(0).z > 0.999);
+//! let nearest = surface.neighbours().around(0)[0] as usize;
+//! assert!(SmoothCost.cost(&surface, 0, nearest) < 0.2);
+//! # Ok::<(), scanlore_geometry::Error>(())
+//! ```
 
 mod cloud;
+mod edge_cost;
 mod error;
+mod neighbours;
+mod orientation;
+mod planes;
+mod surface;
+mod voxels;
 
 pub use cloud::{Cloud, MAX_POINTS, MAX_REACH, Skipped};
+pub use edge_cost::{BlendedCost, CostTerms, EdgeCost, SmoothCost};
 pub use error::Error;
+pub use neighbours::{MAX_NEIGHBOURS, Neighbours};
+pub use planes::{Plane, fit_planes, normals};
+pub use surface::Surface;
+pub use voxels::{MIN_VOXEL_SIZE, Voxels};
 
 /// A position in metres.
 pub type Point = nalgebra::Point3<f32>;

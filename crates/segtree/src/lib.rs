@@ -1,0 +1,49 @@
+//! Region growing, and the tree of the segments that it gives at rising thresholds.
+//!
+//! No single threshold suits a whole scene, so the tree keeps them all and a later stage chooses.
+//!
+//! ```
+//! use scanlore_geometry::{Point, Surface};
+//! use scanlore_segtree::{RegionGrowing, Segmenter, Thresholds};
+//!
+//! // Two rows of five points, 1 m apart.
+//! let points = (0..10).map(|i| Point::new((i % 5) as f32 * 0.1, (i / 5) as f32, 0.0)).collect();
+//! let surface = Surface::new(points, 8, None)?;
+//! let distance = |surface: &Surface, i: usize, j: usize| (surface.points()[i] - surface.points()[j]).norm();
+//! let growing = RegionGrowing { cost: distance, thresholds: Thresholds::Fixed(vec![0.5, 1.5]), min_points: 2 };
+//!
+//! let tree = growing.segment(&surface)?;
+//! assert_eq!(tree.at_level(0).count(), 2);
+//! assert_eq!(tree.at_level(1).count(), 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod builder;
+mod growing;
+mod thresholds;
+mod tree;
+
+pub use builder::TreeBuilder;
+pub use growing::{RegionGrowing, grow_regions};
+pub use thresholds::{MAX_LEVELS, Thresholds};
+pub use tree::{Node, SegmentTree};
+
+use scanlore_geometry::Surface;
+
+/// Splits a surface into nested segments.
+pub trait Segmenter: Send + Sync {
+    /// The tree over the points of `surface`.
+    fn segment(&self, surface: &Surface) -> Result<SegmentTree, Error>;
+}
+
+/// Why no tree could be made.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The thresholds are unusable.
+    #[error("a tree needs 1 to {MAX_LEVELS} finite thresholds in rising order")]
+    Thresholds,
+    /// The failure of a [`Segmenter`] from another crate.
+    #[error(transparent)]
+    Other(#[from] Box<dyn std::error::Error + Send + Sync>),
+}
