@@ -6,7 +6,8 @@ use scanlore_geometry::Cloud;
 use serde::Serialize;
 
 use crate::error::Parsed;
-use crate::table::{Coding, Field, Layout, Scalar};
+use crate::table::Coding::{Plain, Scaled};
+use crate::table::{Field, Layout, Scalar, first};
 use crate::units::Stated;
 use crate::{Axes, Error};
 
@@ -113,8 +114,7 @@ impl CloudFile {
         let build = || {
             let mut cloud = self.cloud_of(convert)?;
             if let Some(index) = INTENSITY_NAMES.iter().find_map(|name| self.layout.find(name)) {
-                let field = &self.layout.fields[index];
-                cloud = cloud.with_intensity(self.rows().map(|record| field.value(record) as f32).collect())?;
+                cloud = cloud.with_intensity(self.column(&self.layout.fields[index]))?;
             }
             match axes.sensor.or(self.sensor) {
                 Some(sensor) => cloud.with_sensor(convert(sensor)),
@@ -139,25 +139,41 @@ impl CloudFile {
         }
     }
 
+    /// Nearly every file has three floats or three scaled integers in a row, which need no look-up of types.
     fn cloud_of(&self, convert: impl Fn([f64; 3]) -> [f64; 3]) -> Result<Cloud, scanlore_geometry::Error> {
         let (records, stride) = (self.records.as_slice(), self.layout.stride);
         let fields = self.coordinate_fields();
         let start = fields[0].at;
-        let is_packed = |(axis, field): (usize, &&Field)| {
-            (field.scalar, field.coding, field.at) == (Scalar::F32, Coding::Plain, start + 4 * axis)
-        };
-        // Nearly every scan has three floats in a row, which need no look-up of types.
-        if fields.iter().enumerate().all(is_packed) {
-            return Cloud::from_fn(self.len(), |index| {
-                let bytes = &records[index * stride + start..][..12];
+        let is_packed =
+            |scalar| (0..3).all(|axis| (fields[axis].scalar, fields[axis].at) == (scalar, start + 4 * axis));
+        let bytes = move |index: usize| first::<12>(&records[index * stride + start..]);
+        match fields.map(|field| field.coding) {
+            [Plain, Plain, Plain] if is_packed(Scalar::F32) => Cloud::from_fn(self.len(), move |index| {
+                let bytes = bytes(index);
                 let load = |at| Scalar::F32.load(&bytes[at..]);
                 convert([load(0), load(4), load(8)])
-            });
+            }),
+            [Scaled { scale: sx, offset: x }, Scaled { scale: sy, offset: y }, Scaled { scale: sz, offset: z }]
+                if is_packed(Scalar::I32) =>
+            {
+                Cloud::from_fn(self.len(), move |index| {
+                    let bytes = bytes(index);
+                    let load = |at| Scalar::I32.load(&bytes[at..]);
+                    convert([load(0) * sx + x, load(4) * sy + y, load(8) * sz + z])
+                })
+            }
+            _ => Cloud::from_fn(self.len(), |index| convert(position(fields, &records[index * stride..]))),
         }
-        Cloud::from_fn(self.len(), |index| convert(position(fields, &records[index * stride..])))
     }
 
-    pub(crate) fn rows(&self) -> std::slice::ChunksExact<'_, u8> {
+    fn column(&self, field: &Field) -> Vec<f32> {
+        match (field.scalar, field.coding) {
+            (Scalar::F32, Plain) => self.rows().map(|record| f32::from_le_bytes(first(&record[field.at..]))).collect(),
+            _ => self.rows().map(|record| field.value(record) as f32).collect(),
+        }
+    }
+
+    fn rows(&self) -> std::slice::ChunksExact<'_, u8> {
         self.records.chunks_exact(self.layout.stride)
     }
 

@@ -43,8 +43,10 @@ fn width(bytes: &[u8]) -> Parsed<usize> {
     let rivals =
         [3, 5, 6, 7].into_iter().filter(|width| sampled > 2 * width).map(|width| (roughness(&runs, width), width));
     if let Some((_, width)) = rivals.filter(|rival| rival.0 < as_four - margin).min_by(|a, b| a.0.total_cmp(&b.0)) {
-        let doubt = if bytes.len().is_multiple_of(4 * width) { "" } else { ", and is cut off" };
-        return Err(format!("it seems to have {width} floats a point{doubt}; {EXPECTED}"));
+        return Err(match bytes.len() % (4 * width) {
+            0 => format!("it seems to have {width} floats a point; {EXPECTED}"),
+            _ => format!("it does not seem to have four floats a point, and may be cut off; {EXPECTED}"),
+        });
     }
     if !bytes.len().is_multiple_of(16) {
         return Err(format!("its {} bytes are not whole points, so it may be cut off; {EXPECTED}", bytes.len()));
