@@ -36,7 +36,7 @@ impl BallIndex {
         let length = vectors.nrows();
         let mut columns = columns.to_vec();
         arrange(vectors, &mut columns);
-        let mut slot_of_column = vec![0; columns.len()];
+        let mut slot_of_column = vec![0; vectors.ncols()];
         let mut leaves = Tier::new(columns.len(), length);
         for (slot, &index) in columns.iter().enumerate() {
             slot_of_column[index] = slot;

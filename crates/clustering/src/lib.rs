@@ -13,10 +13,13 @@
 //! ```
 
 mod ball_index;
+mod centres;
+mod k_means;
 mod mean_shift;
 
 use std::ops::ControlFlow;
 
+pub use k_means::{KMeans, MAX_CLUSTERS};
 pub use mean_shift::MeanShift;
 
 /// Vectors of one length, a column for each.
@@ -32,16 +35,27 @@ pub struct Cluster {
     pub centre: Vec<f32>,
     /// The columns of its vectors, in rising order.
     pub members: Vec<usize>,
+    /// The sum of their weights.
+    pub weight: f32,
+}
+
+impl Cluster {
+    fn new(centre: Vec<f32>, mut members: Vec<usize>, weights: &[f32]) -> Self {
+        let weight = members.iter().map(|&member| f64::from(weights[member])).sum::<f64>() as f32;
+        members.sort_unstable();
+        Self { centre, members, weight }
+    }
 }
 
 /// Groups vectors.
 pub trait Clusterer: Send + Sync {
-    /// Clusters that share no vector. Gives [`Error::Cancelled`] once `progress` breaks.
-    fn cluster_with_progress(&self, vectors: &Vectors, progress: Progress) -> Result<Vec<Cluster>, Error>;
+    /// Clusters that share no vector. Each vector counts by its weight, and one of weight 0 is left out.
+    /// Gives [`Error::Cancelled`] once `progress` breaks.
+    fn cluster_weighted(&self, vectors: &Vectors, weights: &[f32], progress: Progress) -> Result<Vec<Cluster>, Error>;
 
-    /// The same, unwatched.
+    /// The same, with equal weights and unwatched.
     fn cluster(&self, vectors: &Vectors) -> Result<Vec<Cluster>, Error> {
-        self.cluster_with_progress(vectors, &|_| ControlFlow::Continue(()))
+        self.cluster_weighted(vectors, &vec![1.0; vectors.ncols()], &|_| ControlFlow::Continue(()))
     }
 }
 
@@ -68,16 +82,26 @@ pub enum Error {
     Other(#[from] Box<dyn std::error::Error + Send + Sync>),
 }
 
-/// The columns in lexicographic order, which does not depend on the order they came in.
-fn sorted_columns(vectors: &Vectors) -> Result<Vec<usize>, Error> {
+/// The squared Euclidean distance between two vectors.
+#[inline]
+pub fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
+}
+
+/// The columns that have weight, in lexicographic order, which does not depend on the order they came in.
+fn sorted_columns(vectors: &Vectors, weights: &[f32]) -> Result<Vec<usize>, Error> {
+    if weights.len() != vectors.ncols() || !weights.iter().all(|weight| *weight >= 0.0 && weight.is_finite()) {
+        return Err(Error::Setting("each vector needs one finite weight of 0 or more"));
+    }
     if vectors.nrows() == 0 && vectors.ncols() > 0 {
         return Err(Error::Setting("vectors need at least one element"));
     }
     if let Some(at) = vectors.iter().position(|value| !value.is_finite()) {
         return Err(Error::NotFinite { vector: at / vectors.nrows(), element: at % vectors.nrows() });
     }
-    let mut columns: Vec<usize> = (0..vectors.ncols()).collect();
-    columns.sort_by(|&a, &b| column(vectors, a).partial_cmp(column(vectors, b)).unwrap_or(std::cmp::Ordering::Equal));
+    let mut columns: Vec<usize> = (0..vectors.ncols()).filter(|&column| weights[column] > 0.0).collect();
+    let key = |index: usize| (column(vectors, index), weights[index]);
+    columns.sort_by(|&a, &b| key(a).partial_cmp(&key(b)).unwrap_or(std::cmp::Ordering::Equal));
     Ok(columns)
 }
 

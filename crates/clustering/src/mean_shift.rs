@@ -16,11 +16,11 @@ pub struct MeanShift {
 }
 
 impl Clusterer for MeanShift {
-    fn cluster_with_progress(&self, vectors: &Vectors, progress: Progress) -> Result<Vec<Cluster>, Error> {
+    fn cluster_weighted(&self, vectors: &Vectors, weights: &[f32], progress: Progress) -> Result<Vec<Cluster>, Error> {
         if !(self.diameter > 0.0 && self.diameter.is_finite()) {
             return Err(Error::Setting("the mean shift's diameter must be finite and above 0"));
         }
-        let seeds = sorted_columns(vectors)?;
+        let seeds = sorted_columns(vectors, weights)?;
         let mut index = BallIndex::new(vectors, &seeds);
         let (mut clusters, mut taken) = (Vec::new(), 0);
         for &seed in &seeds {
@@ -29,9 +29,8 @@ impl Clusterer for MeanShift {
                 if progress(taken as f32 / seeds.len() as f32).is_break() {
                     return Err(Error::Cancelled);
                 }
-                let mut cluster = self.settle(vectors, &index, seed);
+                let cluster = self.settle(vectors, weights, &index, seed);
                 cluster.members.iter().for_each(|&member| index.remove(member));
-                cluster.members.sort_unstable();
                 taken += cluster.members.len();
                 clusters.push(cluster);
             }
@@ -41,10 +40,10 @@ impl Clusterer for MeanShift {
 }
 
 impl MeanShift {
-    fn settle(&self, vectors: &Vectors, index: &BallIndex, seed: usize) -> Cluster {
+    fn settle(&self, vectors: &Vectors, weights: &[f32], index: &BallIndex, seed: usize) -> Cluster {
         let radius = self.diameter / 2.0;
         let mut members = index.within(column(vectors, seed), radius);
-        let mut centre = mean(vectors, &members);
+        let mut centre = mean(vectors, weights, &members);
         for _ in 0..MAX_SHIFTS {
             if members == [seed] {
                 break;
@@ -54,16 +53,18 @@ impl MeanShift {
                 break;
             }
             members = inside;
-            centre = mean(vectors, &members);
+            centre = mean(vectors, weights, &members);
         }
-        Cluster { centre, members }
+        Cluster::new(centre, members, weights)
     }
 }
 
-fn mean(vectors: &Vectors, members: &[usize]) -> Vec<f32> {
-    let mut sums = vec![0.0; vectors.nrows()];
+fn mean(vectors: &Vectors, weights: &[f32], members: &[usize]) -> Vec<f32> {
+    let (mut sums, mut total) = (vec![0.0; vectors.nrows()], 0.0);
     for &member in members {
-        sums.iter_mut().zip(column(vectors, member)).for_each(|(sum, &value)| *sum += f64::from(value));
+        let weight = f64::from(weights[member]);
+        total += weight;
+        sums.iter_mut().zip(column(vectors, member)).for_each(|(sum, &value)| *sum += weight * f64::from(value));
     }
-    sums.into_iter().map(|sum| (sum / members.len() as f64) as f32).collect()
+    sums.into_iter().map(|sum| (sum / total) as f32).collect()
 }

@@ -87,7 +87,7 @@ fn bad_input_and_cancelling_give_errors() {
     assert!(matches!(shift.cluster(&with_nan), Err(Error::NotFinite { vector: 1, element: 1 })));
     assert!(matches!(MeanShift { diameter: f32::NAN }.cluster(&Vectors::zeros(2, 2)), Err(Error::Setting(_))));
     assert!(matches!(
-        shift.cluster_with_progress(&Vectors::zeros(2, 2), &|_| ControlFlow::Break(())),
+        shift.cluster_weighted(&Vectors::zeros(2, 2), &[1.0; 2], &|_| ControlFlow::Break(())),
         Err(Error::Cancelled)
     ));
 }

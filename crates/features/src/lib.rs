@@ -15,9 +15,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod footprint;
 mod frame;
+mod metric;
 mod paper;
 
+pub use footprint::box_size;
+pub use metric::MetricFeatures;
 pub use frame::UprightFrame;
 pub use paper::PaperFeatures;
 
@@ -35,6 +39,16 @@ pub trait Descriptor: Send + Sync {
 
     /// A column for each node of `tree`, of one length for all scenes. [`describe_each`] helps.
     fn describe(&self, surface: &Surface, tree: &SegmentTree) -> Result<Features, Error>;
+
+    /// Whether to give the surface its intensity. Classes that were learnt with it cannot be found without it.
+    fn uses_intensity(&self) -> bool {
+        true
+    }
+}
+
+fn check_match(surface: &Surface, tree: &SegmentTree) -> Result<(), Error> {
+    let (tree, surface) = (tree.order().len(), surface.len());
+    if tree == surface { Ok(()) } else { Err(Error::Mismatch { tree, surface }) }
 }
 
 /// Fills a column of `length` features for each node of `tree`, in parallel.

@@ -1,6 +1,6 @@
 //! A point cloud as `f32` offsets from an `f64` origin, so that UTM coordinates keep their millimetres.
 
-use nalgebra::{Point3, Vector3};
+use nalgebra::{Isometry3, Point3, Vector3};
 use serde::Serialize;
 
 use crate::{Error, Point};
@@ -22,7 +22,8 @@ pub struct Cloud {
     origin: Point3<f64>,
     points: Vec<Point>,
     intensity: Option<Vec<f32>>,
-    sensor: Option<Point>,
+    /// Each sensor position, with the index of the first point that was seen from it.
+    sensors: Vec<(usize, Point)>,
     skipped: Skipped,
 }
 
@@ -41,6 +42,14 @@ impl Skipped {
     /// All skipped points.
     pub fn total(&self) -> usize {
         self.non_finite + self.no_return + self.far
+    }
+}
+
+impl std::ops::Add for Skipped {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { non_finite: self.non_finite + other.non_finite, no_return: self.no_return + other.no_return, far: self.far + other.far }
     }
 }
 
@@ -77,15 +86,39 @@ impl Cloud {
         if skipped.far > (len / 100).max(1) {
             return Err(Error::TooWide { far: skipped.far, count: len });
         }
-        Ok(Self { origin, points, intensity: None, sensor: None, skipped })
+        Ok(Self { origin, points, intensity: None, sensors: Vec::new(), skipped })
     }
 
-    /// Adds the return strength of every point, on any scale.
-    pub fn with_intensity(mut self, intensity: Vec<f32>) -> Result<Self, Error> {
-        if intensity.len() != self.len() {
-            return Err(Error::Length { what: "intensities", expected: self.len(), found: intensity.len() });
+    /// One map of several scans, each with its pose, `map_from_scan`. Points keep their order and
+    /// their sensor, which stands at a scan's (0, 0, 0) unless it is known. Intensity is kept if all have it.
+    pub fn merged(scans: &[(&Self, Isometry3<f64>)]) -> Result<Self, Error> {
+        let count = scans.iter().map(|(scan, _)| scan.len()).sum();
+        if count > MAX_POINTS {
+            return Err(Error::TooManyPoints { count });
         }
-        self.intensity = Some(intensity);
+        let origin = snapped_median(scans.len(), &|index| (scans[index].1 * scans[index].0.origin).into());
+        let (mut points, mut sensors, mut skipped) = (Vec::with_capacity(count), Vec::new(), Skipped::default());
+        for (scan, map_from_scan) in scans {
+            let place = |local: Point3<f64>| Point::from((map_from_scan * (scan.origin + local.coords) - origin).cast());
+            let sensor = place(scan.sensor().map_or(-scan.origin, |sensor| sensor.cast()));
+            if !sensor.iter().all(|value| f64::from(value.abs()) < MAX_REACH) {
+                return Err(Error::TooWide { far: scan.len(), count });
+            }
+            sensors.push((points.len(), sensor));
+            points.extend(scan.points.iter().map(|point| place(point.cast())));
+            skipped = skipped + scan.skipped;
+        }
+        let intensity = scans.iter().map(|(scan, _)| scan.intensity()).collect::<Option<Vec<_>>>();
+        Ok(Self { origin, points, intensity: intensity.map(|scans| scans.concat()), sensors, skipped })
+    }
+
+    /// Adds the return strength of every point, on any scale. Values that are all the same, as in a
+    /// LAS file that never had any, count as none.
+    pub fn with_intensity(mut self, intensity: Vec<f32>) -> Result<Self, Error> {
+        Error::check_length("intensities", self.len(), intensity.len())?;
+        let mut values = intensity.iter().filter(|value| value.is_finite());
+        let varies = values.next().is_some_and(|first| values.any(|value| value != first));
+        self.intensity = varies.then_some(intensity);
         Ok(self)
     }
 
@@ -95,7 +128,7 @@ impl Cloud {
         if !sensor.iter().all(|value| value.is_finite()) {
             return Err(Error::Sensor { position: world });
         }
-        self.sensor = Some(sensor);
+        self.sensors = vec![(0, sensor)];
         Ok(self)
     }
 
@@ -114,9 +147,14 @@ impl Cloud {
         self.intensity.as_deref()
     }
 
-    /// The sensor's position relative to the origin, if known.
+    /// The sensor's position relative to the origin, if it is known and there was only one.
     pub fn sensor(&self) -> Option<Point> {
-        self.sensor
+        self.sensor_of(0).filter(|_| self.sensors.len() == 1)
+    }
+
+    /// The position, relative to the origin, that a point was seen from.
+    pub fn sensor_of(&self, point: usize) -> Option<Point> {
+        self.sensors[..self.sensors.partition_point(|&(first, _)| first <= point)].last().map(|&(_, sensor)| sensor)
     }
 
     /// The counts of unusable points.

@@ -23,3 +23,10 @@ pub enum Error {
     #[error("{name} is {value}, but must be {allowed}")]
     Setting { name: &'static str, value: f64, allowed: &'static str },
 }
+
+impl Error {
+    /// Fails unless there are as many of `what` as expected.
+    pub fn check_length(what: &'static str, expected: usize, found: usize) -> Result<(), Self> {
+        if expected == found { Ok(()) } else { Err(Self::Length { what, expected, found }) }
+    }
+}

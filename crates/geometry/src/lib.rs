@@ -1,4 +1,4 @@
-//! Point clouds and their local geometry: voxels, exact neighbours, normals, planarity and edge costs.
+//! Point clouds and their local geometry: voxels, exact neighbours, normals, planarity, edge costs and ground.
 //!
 //! Lengths are metres and z is up. Work runs on the current rayon pool, and gives the same result
 //! on any number of threads.
@@ -22,15 +22,23 @@
 mod cloud;
 mod edge_cost;
 mod error;
+mod ground;
+mod groups;
 mod neighbours;
 mod orientation;
+mod plan;
 mod planes;
 mod surface;
+mod texture;
 mod voxels;
 
 pub use cloud::{Cloud, MAX_POINTS, MAX_REACH, Skipped};
 pub use edge_cost::{BlendedCost, CostTerms, EdgeCost, SmoothCost};
 pub use error::Error;
+pub use ground::{Ground, LowestSurface, Terrain};
+pub use groups::Groups;
+pub use plan::{PlanSpread, PlanVector, plan_cell};
+pub use texture::Texture;
 pub use neighbours::{MAX_NEIGHBOURS, Neighbours};
 pub use planes::{Plane, fit_planes, normals};
 pub use surface::Surface;

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::{Neighbours, Plane, Point, Vector};
+use crate::{Neighbours, Plane, Point, Vector, plan_cell};
 
 /// Far ground is seen edge-on, where the side that faces the sensor is noise. This lean settles it upwards.
 const UPWARD_LEAN: f32 = 0.15;
@@ -17,9 +17,9 @@ const SAME_LEVEL: f32 = 0.2;
 /// Rounds in which points pass their evidence on, so that a whole wall agrees.
 const VOTING_ROUNDS: usize = 3;
 
-pub(crate) fn face_sensor(points: &[Point], planes: &mut [Plane], sensor: Point) {
-    for (point, plane) in points.iter().zip(planes) {
-        let to_sensor = sensor - point;
+pub(crate) fn face_sensor(points: &[Point], planes: &mut [Plane], sensor: impl Fn(usize) -> Point) {
+    for (index, (point, plane)) in points.iter().zip(planes).enumerate() {
+        let to_sensor = sensor(index) - point;
         if plane.normal.dot(&(to_sensor + Vector::z() * UPWARD_LEAN * to_sensor.norm())) < 0.0 {
             plane.normal = -plane.normal;
         }
@@ -80,5 +80,5 @@ impl FloorPlan {
 }
 
 fn column_of(point: &Point) -> [i32; 2] {
-    [point.x, point.y].map(|value| (value / COLUMN_SIZE).floor() as i32)
+    plan_cell(point.coords.xy(), COLUMN_SIZE)
 }

@@ -36,9 +36,7 @@ pub fn normals(points: &[Point], k: usize) -> Result<Vec<Vector>, Error> {
 
 /// The plane of every point. Fails if `neighbours` is of another number of points.
 pub fn fit_planes(points: &[Point], neighbours: &Neighbours) -> Result<Vec<Plane>, Error> {
-    if neighbours.len() != points.len() {
-        return Err(Error::Length { what: "rows of neighbours", expected: points.len(), found: neighbours.len() });
-    }
+    Error::check_length("rows of neighbours", points.len(), neighbours.len())?;
     Ok(fit_each(points, neighbours, |plane| plane))
 }
 

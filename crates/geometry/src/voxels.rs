@@ -10,48 +10,61 @@ use crate::{Error, MAX_POINTS, MAX_REACH, Point};
 /// The smallest voxel, in metres. Finer cells would be lost in `f32` at [`MAX_REACH`].
 pub const MIN_VOXEL_SIZE: f32 = 0.01;
 
-/// Positions are summed in steps of 2⁻¹⁶ m.
-const STEPS_PER_METRE: f64 = 65_536.0;
+/// Positions and intensities are summed in steps of 2⁻¹⁶.
+const STEPS_PER_UNIT: f64 = 65_536.0;
 
 const NO_VOXEL: u32 = u32::MAX;
 
 /// The occupied cubes of a grid, and the cube that each point fell into.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Voxels {
     centroids: Vec<Point>,
     counts: Vec<u32>,
     voxel_of_point: Vec<u32>,
+    /// Empty between calls; only its memory is kept.
+    keys: Vec<u128>,
 }
 
 impl Voxels {
     /// Groups points by cubes of `size` metres. Points that are not finite, or lie beyond
     /// [`MAX_REACH`], belong to no voxel.
     pub fn new(points: &[Point], size: f32) -> Result<Self, Error> {
+        let mut voxels = Self::default();
+        voxels.refill(points, size)?;
+        Ok(Self { keys: Vec::new(), ..voxels })
+    }
+
+    /// As [`Voxels::new`], in the memory of the last call.
+    pub fn refill(&mut self, points: &[Point], size: f32) -> Result<(), Error> {
         if !(size >= MIN_VOXEL_SIZE && size.is_finite()) {
             return Err(Error::Setting { name: "the voxel size", value: size.into(), allowed: "0.01 m or more" });
         }
         if points.len() > MAX_POINTS {
             return Err(Error::TooManyPoints { count: points.len() });
         }
-        let mut keys: Vec<u128> = points.par_iter().enumerate().map(|(index, point)| key(point, size, index)).collect();
+        let Self { centroids, counts, voxel_of_point, keys } = self;
+        points.par_iter().enumerate().map(|(index, point)| key(point, size, index)).collect_into_vec(keys);
         keys.par_sort_unstable();
         keys.truncate(keys.partition_point(|&key| key != u128::MAX));
 
-        let mut voxels =
-            Self { centroids: Vec::new(), counts: Vec::new(), voxel_of_point: vec![NO_VOXEL; points.len()] };
+        centroids.clear();
+        counts.clear();
+        voxel_of_point.clear();
+        voxel_of_point.resize(points.len(), NO_VOXEL);
         for members in keys.chunk_by(|a, b| a >> 32 == b >> 32) {
             let mut sum = [0i64; 3];
             for index in members.iter().map(|&key| key as u32 as usize) {
-                voxels.voxel_of_point[index] = voxels.centroids.len() as u32;
+                voxel_of_point[index] = centroids.len() as u32;
                 for (total, &value) in sum.iter_mut().zip(points[index].iter()) {
-                    *total += (f64::from(value) * STEPS_PER_METRE) as i64;
+                    *total += (f64::from(value) * STEPS_PER_UNIT) as i64;
                 }
             }
-            let metres_per_step = 1.0 / (STEPS_PER_METRE * members.len() as f64);
-            voxels.centroids.push(sum.map(|total| (total as f64 * metres_per_step) as f32).into());
-            voxels.counts.push(members.len() as u32);
+            let metres_per_step = 1.0 / (STEPS_PER_UNIT * members.len() as f64);
+            centroids.push(sum.map(|total| (total as f64 * metres_per_step) as f32).into());
+            counts.push(members.len() as u32);
         }
-        Ok(voxels)
+        keys.clear();
+        Ok(())
     }
 
     /// The mean position of each voxel's points.
@@ -64,8 +77,27 @@ impl Voxels {
         &self.counts
     }
 
+    /// Each voxel's mean of the points' return strengths, on a scale that is the same for all sensors:
+    /// 0 is the cloud's darkest, and 1 is the level that a twentieth of its points exceed. It stops at 2.
+    pub fn intensity(&self, of_points: &[f32]) -> Result<Vec<f32>, Error> {
+        Error::check_length("intensities", self.voxel_of_point.len(), of_points.len())?;
+        let known = || self.of_points().zip(of_points).filter_map(|(voxel, &value)| value.is_finite().then_some((voxel?, value)));
+        let mut values: Vec<f32> = known().map(|(_, value)| value).collect();
+        let mut level = |share: f64| match values.len() {
+            0 => 0.0,
+            count => *values.select_nth_unstable_by((count as f64 * share) as usize, f32::total_cmp).1,
+        };
+        let (dark, bright) = (level(0.001), level(0.95));
+        let scale = STEPS_PER_UNIT as f32 / (bright - dark).max(f32::MIN_POSITIVE);
+        let mut sums = vec![0u64; self.counts.len()];
+        for (voxel, value) in known() {
+            sums[voxel] += u64::from((((value - dark) * scale) as u32).min(2 * STEPS_PER_UNIT as u32));
+        }
+        Ok(sums.iter().zip(&self.counts).map(|(&sum, &count)| sum as f32 / (count as f32 * STEPS_PER_UNIT as f32)).collect())
+    }
+
     /// The voxel of each input point, in input order.
-    pub fn of_points(&self) -> impl ExactSizeIterator<Item = Option<usize>> + '_ {
+    pub fn of_points(&self) -> impl ExactSizeIterator<Item = Option<usize>> + Clone + '_ {
         self.voxel_of_point.iter().map(|&voxel| (voxel != NO_VOXEL).then_some(voxel as usize))
     }
 }

@@ -3,7 +3,7 @@
 use scanlore_clustering::{Cluster, Vectors};
 use scanlore_segtree::SegmentTree;
 
-use crate::Error;
+use crate::{Error, Model};
 
 /// A node of one of several trees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -37,6 +37,9 @@ impl<'a> Evidence<'a> {
         if let Some(member) = clusters.iter().flat_map(|cluster| &cluster.members).find(|&&member| member >= nodes) {
             return Err(Error::Mismatch(format!("a cluster holds segment {member}, but there are {nodes}")));
         }
+        if clusters.iter().any(|cluster| cluster.members.is_empty()) {
+            return Err(Error::Mismatch("a cluster has no member".into()));
+        }
         Ok(Self { trees, features, clusters, first_columns })
     }
 
@@ -64,6 +67,23 @@ impl<'a> Evidence<'a> {
     /// The column that describes a segment.
     pub fn column(&self, segment: Segment) -> usize {
         self.first_columns[segment.tree] + segment.node
+    }
+
+    /// The features in a column.
+    pub fn vector(&self, column: usize) -> &'a [f32] {
+        &self.features.as_slice()[column * self.features.nrows()..][..self.features.nrows()]
+    }
+
+    /// Fails unless the features are finite, and as long as the centres of `models`.
+    pub fn check_models(&self, models: &[Model]) -> Result<(), Error> {
+        let length = self.features.nrows();
+        if let Some(model) = models.iter().find(|model| model.centre.len() != length && !self.features.is_empty()) {
+            return Err(Error::Mismatch(format!("a class has {} features, but segments have {length}", model.centre.len())));
+        }
+        match self.features.iter().position(|value| !value.is_finite()) {
+            Some(at) => Err(Error::Mismatch(format!("feature {} of segment {} is not finite", at % length, at / length))),
+            None => Ok(()),
+        }
     }
 
     /// The segments of `columns` that lie in no other of them, in order.

@@ -18,7 +18,7 @@ fn garden() -> SegmentTree {
 /// Two gardens, so columns 4 to 7 are the second's.
 fn infer(strategy: &dyn Strategy, clusters: &[&[usize]]) -> Vec<Class> {
     let clusters: Vec<Cluster> =
-        clusters.iter().map(|members| Cluster { centre: vec![], members: members.to_vec() }).collect();
+        clusters.iter().map(|members| Cluster { centre: vec![], members: members.to_vec(), weight: 1.0 }).collect();
     let (trees, scales) = ([garden(), garden()], Vectors::from_row_slice(1, 8, &[3.0, 2.0, 4.0, 2.0].repeat(2)));
     strategy.infer(&Evidence::new(&trees, &scales, &clusters).expect("matching evidence")).expect("classes")
 }
@@ -26,7 +26,7 @@ fn infer(strategy: &dyn Strategy, clusters: &[&[usize]]) -> Vec<Class> {
 fn columns(classes: &[Class]) -> Vec<Vec<usize>> {
     classes
         .iter()
-        .map(|class| class.instances.iter().map(|segment| 4 * segment.tree + segment.node).collect())
+        .map(|class| class.members.iter().map(|member| 4 * member.segment.tree + member.segment.node).collect())
         .collect()
 }
 
@@ -64,14 +64,14 @@ fn a_segment_and_its_ancestor_are_never_two_instances() {
 #[test]
 fn a_point_in_several_classes_shows_the_first() {
     let classes = infer(&MostPlausibleFirst, &[FOLIAGE, TREES]);
-    let labels = label_points(&[garden(), garden()], &classes).unwrap();
+    let labels = label_points(&[garden(), garden()], (1..).zip(classes.iter().map(|class| &class.members[..]))).unwrap();
     let second: Vec<_> = labels[1].iter().map(|label| (label.class, label.instance)).collect();
     assert_eq!(second, [[(1, 2)].repeat(5), [(2, 6)].repeat(3)].concat());
 }
 
 #[test]
 fn evidence_that_does_not_fit_is_refused() {
-    let stray = [Cluster { centre: vec![], members: vec![4] }];
+    let stray = [Cluster { centre: vec![], members: vec![4], weight: 1.0 }];
     assert!(Evidence::new(&[garden()], &Vectors::zeros(1, 3), &[]).is_err());
     assert!(Evidence::new(&[garden()], &Vectors::zeros(1, 4), &stray).is_err());
 }

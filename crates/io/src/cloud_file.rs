@@ -57,9 +57,7 @@ impl CloudFile {
     /// A generated scan, to be saved. Fails unless there is one intensity for each point.
     pub fn from_scan(points: &[[f64; 3]], intensity: &[f32]) -> Result<Self, Error> {
         let path = PathBuf::from("generated scan");
-        let (expected, found) = (points.len(), intensity.len());
-        if expected != found {
-            let cause = scanlore_geometry::Error::Length { what: "intensities", expected, found };
+        if let Err(cause) = scanlore_geometry::Error::check_length("intensities", points.len(), intensity.len()) {
             return Err(Error::Geometry { path, cause });
         }
         let layout =

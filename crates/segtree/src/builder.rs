@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::{Node, SegmentTree};
+use crate::{Form, Node, SegmentTree};
 
 /// Builds a [`SegmentTree`] from joins, finest level first.
 #[derive(Clone, Debug)]
@@ -72,6 +72,18 @@ impl TreeBuilder {
         point
     }
 
+    /// The current segment of each point. Segments are numbered from 0 in order of their first point.
+    pub fn labels(&mut self) -> Vec<u32> {
+        let (points, mut label_of_leader, mut count) = (0..self.leader.len(), vec![None; self.leader.len()], 0);
+        let label = |point| {
+            *label_of_leader[self.leader_of(point)].get_or_insert_with(|| {
+                count += 1;
+                count - 1
+            })
+        };
+        points.map(label).collect()
+    }
+
     /// Records the segments that have changed, and starts the next level.
     pub fn close_level(&mut self) {
         self.leaders.retain(|&point| self.leader[point as usize] == point);
@@ -104,7 +116,7 @@ impl TreeBuilder {
             let start = place[segment.first as usize] as usize;
             let mut earlier = std::iter::successors(nodes.len().checked_sub(1), |&node| nodes[node].parent);
             let parent = earlier.find(|&node| start < nodes[node].span.end);
-            nodes.push(Node { parent, level: segment.level, span: start..start + segment.size as usize });
+            nodes.push(Node { parent, level: segment.level, span: start..start + segment.size as usize, form: Form::default() });
         }
         SegmentTree { nodes, order }
     }

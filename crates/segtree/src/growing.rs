@@ -60,14 +60,7 @@ pub fn grow_regions(surface: &Surface, cost: &impl EdgeCost, threshold: f32) -> 
             sets.join(point, other as usize);
         }
     }
-    let (mut region_of_leader, mut count) = (vec![None; surface.len()], 0);
-    let mut region_of = |point| {
-        *region_of_leader[sets.leader_of(point)].get_or_insert_with(|| {
-            count += 1;
-            count - 1
-        })
-    };
-    (0..surface.len()).map(&mut region_of).collect()
+    sets.labels()
 }
 
 fn edges_per_point(surface: &Surface) -> usize {

@@ -1,6 +1,6 @@
-//! Region growing, and the tree of the segments that it gives at rising thresholds.
+//! Trees of nested segments: [`RegionGrowing`] at rising thresholds, and [`StandingObjects`].
 //!
-//! No single threshold suits a whole scene, so the tree keeps them all and a later stage chooses.
+//! No single threshold suits a whole scene, so a tree keeps several and a later stage chooses.
 //!
 //! ```
 //! use scanlore_geometry::{Point, Surface};
@@ -20,13 +20,16 @@
 
 mod builder;
 mod growing;
+mod levels;
+mod standing;
 mod thresholds;
 mod tree;
 
 pub use builder::TreeBuilder;
 pub use growing::{RegionGrowing, grow_regions};
 pub use thresholds::{MAX_LEVELS, Thresholds};
-pub use tree::{Node, SegmentTree};
+pub use standing::StandingObjects;
+pub use tree::{Form, Node, SegmentTree};
 
 use scanlore_geometry::Surface;
 
@@ -43,6 +46,12 @@ pub enum Error {
     /// The thresholds are unusable.
     #[error("a tree needs 1 to {MAX_LEVELS} finite thresholds in rising order")]
     Thresholds,
+    /// A setting or an input is out of range.
+    #[error("{0}")]
+    Setting(&'static str),
+    /// The points are unusable.
+    #[error(transparent)]
+    Geometry(#[from] scanlore_geometry::Error),
     /// The failure of a [`Segmenter`] from another crate.
     #[error(transparent)]
     Other(#[from] Box<dyn std::error::Error + Send + Sync>),

@@ -27,7 +27,7 @@ pub enum Thresholds {
 impl Default for Thresholds {
     /// The paper's 13 levels.
     fn default() -> Self {
-        Self::Quantiles { levels: 13, lowest: 0.1, highest: 0.8 }
+        Self::Quantiles { levels: 13, lowest: 0.2, highest: 0.55 }
     }
 }
 

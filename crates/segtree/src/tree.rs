@@ -23,6 +23,22 @@ pub struct Node {
     pub level: usize,
     /// Where its points are in [`SegmentTree::order`].
     pub span: Range<usize>,
+    /// Its broad shape, as far as the segmenter knows it.
+    pub form: Form,
+}
+
+/// The broad shape of a segment, which says how to describe it. No form is a class.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Form {
+    /// A piece of surface, whose outline may mean nothing.
+    #[default]
+    Stretch,
+    /// A thing that is small enough to be seen whole.
+    Compact,
+    /// A narrow upright thing.
+    Stem,
+    /// A large or mixed thing, whose parts say more than the whole.
+    Assembly,
 }
 
 impl SegmentTree {
@@ -68,6 +84,18 @@ impl SegmentTree {
     pub fn subtree(&self, node: usize) -> Range<usize> {
         let end = self.nodes[node].span.end;
         node..node + self.nodes[node..].partition_point(|other| other.span.start < end)
+    }
+
+    /// The segments that lie directly under a node.
+    pub fn children(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
+        let end = self.subtree(node).end;
+        let within = move |child: usize| (child < end).then_some(child);
+        std::iter::successors(within(node + 1), move |&child| within(self.subtree(child).end))
+    }
+
+    /// The segments under a node that have none under them; the node itself if it has none.
+    pub fn leaves(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
+        self.subtree(node).filter(|&index| self.nodes.get(index + 1).is_none_or(|next| next.parent != Some(index)))
     }
 
     /// For each point, the smallest segment that holds it.

@@ -7,7 +7,7 @@ mod shape;
 use scanlore_geometry::Surface;
 use scanlore_segtree::SegmentTree;
 
-use crate::{Descriptor, Error, Features, UprightFrame, describe_each};
+use crate::{Descriptor, Error, Features, UprightFrame, check_match, describe_each};
 
 /// The paper's descriptor. All rows but the first lie in [0, 1].
 ///
@@ -43,13 +43,15 @@ impl Descriptor for PaperFeatures {
         format!("paper-21 (cells of {} m, base {})", self.cell_size, self.scale_base)
     }
 
+    fn uses_intensity(&self) -> bool {
+        false
+    }
+
     fn describe(&self, surface: &Surface, tree: &SegmentTree) -> Result<Features, Error> {
         if !(self.cell_size > 0.0 && self.scale_base > 1.0) {
             return Err(Error::Setting("the cell size must be above 0, and the scale's base above 1"));
         }
-        if tree.order().len() != surface.len() {
-            return Err(Error::Mismatch { tree: tree.order().len(), surface: surface.len() });
-        }
+        check_match(surface, tree)?;
         let costs = cost_spread::of_nodes(surface, tree);
         let (points, normals): (Vec<_>, Vec<_>) = tree
             .order()

@@ -91,6 +91,10 @@ fn check(points: &[Point], k: usize) -> Result<(), Error> {
     if !(1..=MAX_NEIGHBOURS).contains(&k) {
         return Err(Error::Setting { name: "the neighbour count", value: k as f64, allowed: "from 1 to 256" });
     }
+    check_points(points)
+}
+
+pub(crate) fn check_points(points: &[Point]) -> Result<(), Error> {
     if points.len() > MAX_POINTS {
         return Err(Error::TooManyPoints { count: points.len() });
     }

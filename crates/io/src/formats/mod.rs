@@ -52,6 +52,11 @@ pub fn read(path: &Path) -> Result<CloudFile, Error> {
     Ok(CloudFile { path: path.into(), ..reader(bytes).map_err(malformed)? })
 }
 
+/// Whether this build reads files with the extension of `path`.
+pub(crate) fn is_known(path: &Path) -> bool {
+    READERS.iter().any(|(known, _)| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(known)))
+}
+
 /// The extensions that this build reads.
 pub(crate) fn list() -> String {
     let extensions: Vec<_> = READERS.iter().map(|(extension, _)| format!(".{extension}")).collect();

@@ -1,0 +1,155 @@
+//! Weighted k-means, searched well enough that the seed hardly matters.
+
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
+use rayon::prelude::*;
+
+use crate::centres::Centres;
+use crate::{Cluster, Clusterer, Error, Progress, Vectors, column, sorted_columns};
+
+/// The most clusters that may be asked for.
+pub const MAX_CLUSTERS: usize = 1000;
+
+/// Independent searches, of which the best is kept.
+const SEARCHES: u64 = 4;
+/// Each search tries this often to move a centre elsewhere (Fränti's random swap).
+const SWAPS: usize = 50;
+/// The searches run on a sample of at most this many vectors.
+const SAMPLE_SIZE: usize = 4000;
+const MAX_ROUNDS: usize = 50;
+
+/// At most `count` clusters that leave the least weighted squared Euclidean distance to their centres.
+///
+/// The clusters do not depend on the input's order.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct KMeans {
+    /// The most clusters to make.
+    pub count: usize,
+    /// Centres merge when they are closer than this share of the vectors' spread about their mean.
+    pub separation: f32,
+    /// Decides the random starts.
+    pub seed: u64,
+}
+
+impl KMeans {
+    /// At most `count` clusters, of which near duplicates merge.
+    pub fn new(count: usize) -> Self {
+        Self { count, separation: t("SEP", 0.0), seed: 0 }
+    }
+}
+fn t(n: &str, d: f32) -> f32 { std::env::var(n).map_or(d, |v| v.parse().unwrap()) } // TUNE
+
+impl Clusterer for KMeans {
+    fn cluster_weighted(&self, vectors: &Vectors, weights: &[f32], progress: Progress) -> Result<Vec<Cluster>, Error> {
+        if !((1..=MAX_CLUSTERS).contains(&self.count) && (0.0..=1.0).contains(&self.separation)) {
+            return Err(Error::Setting("k-means needs 1 to 1000 clusters, and a separation from 0 to 1"));
+        }
+        let columns = sorted_columns(vectors, weights)?;
+        let all = Items(columns.iter().map(|&index| (column(vectors, index), weights[index])).collect());
+        if all.0.is_empty() {
+            return Ok(Vec::new());
+        }
+        let sample = all.sample();
+        let search = |number| {
+            let rng = &mut Pcg64::seed_from_u64(self.seed.wrapping_mul(SEARCHES).wrapping_add(number));
+            sample.search(self.count, rng, progress)
+        };
+        let searches: Vec<Fit> = (0..SEARCHES).into_par_iter().map(search).collect::<Result<_, _>>()?;
+        let Some(best) = searches.into_iter().min_by(|a, b| a.cost.total_cmp(&b.cost)) else { return Ok(Vec::new()) };
+
+        let least_gap = self.separation.powi(2) * all.variance();
+        let mut fit = all.refine(best.centres, MAX_ROUNDS);
+        while let Some(duplicate) = fit.centres.closer_than(least_gap) {
+            fit.centres.remove(duplicate);
+            fit = all.refine(fit.centres, MAX_ROUNDS);
+        }
+        let mut members = vec![Vec::new(); fit.centres.len()];
+        columns.iter().zip(&fit.nearest).for_each(|(&index, &(centre, _))| members[centre].push(index));
+        let clusters = members.into_iter().enumerate().filter(|(_, members)| !members.is_empty());
+        Ok(clusters.map(|(centre, members)| Cluster::new(fit.centres.get(centre), members, weights)).collect())
+    }
+}
+
+/// Vectors with their weights; at least one.
+struct Items<'a>(Vec<(&'a [f32], f32)>);
+
+struct Fit {
+    centres: Centres,
+    /// Each item's nearest centre, and its squared distance.
+    nearest: Vec<(usize, f32)>,
+    cost: f64,
+}
+
+impl Items<'_> {
+    /// Even steps through the weights, so that heavy items are always in.
+    fn sample(&self) -> Self {
+        if self.0.len() <= SAMPLE_SIZE {
+            return Self(self.0.clone());
+        }
+        let (step, mut passed) = (self.total_weight() / SAMPLE_SIZE as f64, 0.0f64);
+        let pick = |&(vector, weight): &(_, f32)| {
+            let before = (passed / step).round();
+            passed += f64::from(weight);
+            Some((vector, ((passed / step).round() - before) as f32)).filter(|(_, picks)| *picks > 0.0)
+        };
+        Self(self.0.iter().filter_map(pick).collect())
+    }
+
+    fn search(&self, count: usize, rng: &mut Pcg64, progress: Progress) -> Result<Fit, Error> {
+        let mut fit = self.assign(Centres::new(self.0[rng.random_range(0..self.0.len())].0));
+        while let Some(vector) = self.badly_served(&fit, rng).filter(|_| fit.centres.len() < count) {
+            fit.centres.push(vector);
+            fit = self.assign(fit.centres);
+        }
+        fit = self.refine(fit.centres, 5);
+        for swap in 0..SWAPS {
+            if progress(swap as f32 / SWAPS as f32).is_break() {
+                return Err(Error::Cancelled);
+            }
+            let Some(vector) = self.badly_served(&fit, rng) else { break };
+            let mut centres = fit.centres.clone();
+            centres.set(rng.random_range(0..centres.len()), vector);
+            fit = std::cmp::min_by(fit, self.refine(centres, 3), |a, b| a.cost.total_cmp(&b.cost));
+        }
+        Ok(self.refine(fit.centres, MAX_ROUNDS))
+    }
+
+    /// An item drawn by its share of the cost, as in k-means++; none once every item is a centre.
+    fn badly_served(&self, fit: &Fit, rng: &mut Pcg64) -> Option<&[f32]> {
+        let mut left = rng.random::<f64>() * fit.cost;
+        let mut items = self.0.iter().zip(&fit.nearest);
+        let found = items.find(|((_, weight), (_, distance))| {
+            left -= f64::from(weight * distance);
+            left < 0.0
+        });
+        found.map(|((vector, _), _)| *vector)
+    }
+
+    fn assign(&self, centres: Centres) -> Fit {
+        let nearest = centres.nearest_to_each(self.0.iter().map(|&(vector, _)| vector));
+        let cost = self.0.iter().zip(&nearest).map(|((_, weight), (_, distance))| f64::from(weight * distance)).sum();
+        Fit { centres, nearest, cost }
+    }
+
+    /// Lloyd's rounds, until they gain next to nothing.
+    fn refine(&self, centres: Centres, rounds: usize) -> Fit {
+        let mut fit = self.assign(centres);
+        for _ in 0..rounds {
+            let (before, mut centres) = (fit.cost, fit.centres);
+            centres.move_to_means(self.0.iter().zip(&fit.nearest).map(|(&(vector, weight), &(centre, _))| (centre, vector, weight)));
+            fit = self.assign(centres);
+            if fit.cost >= before * (1.0 - 1e-5) {
+                break;
+            }
+        }
+        fit
+    }
+
+    fn total_weight(&self) -> f64 {
+        self.0.iter().map(|&(_, weight)| f64::from(weight)).sum()
+    }
+
+    fn variance(&self) -> f32 {
+        (self.refine(Centres::new(self.0[0].0), 1).cost / self.total_weight()) as f32
+    }
+}

@@ -1,0 +1,48 @@
+//! What can go wrong in a run.
+
+use std::path::PathBuf;
+
+/// Why a run failed. The message is one line, with the cause.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error("the run was cancelled")]
+    Cancelled,
+    #[error("the catalogue was made with the descriptor {stored:?}, and cannot be used with {given:?}")]
+    OtherDescriptor { stored: String, given: String },
+    #[error("the catalogue was learnt with intensity, which this cloud lacks; discover with --no-intensity for a catalogue that needs none")]
+    NeedsIntensity,
+    #[error("the descriptor gave {0}")]
+    Descriptor(String),
+    #[error("{0}")]
+    Setting(&'static str),
+    #[error("there is no usable point: all are missing, not finite or at (0, 0, 0)")]
+    NoPoints,
+    #[error("it holds class names, which a new run would replace; move it, or choose another output folder")]
+    WouldLoseNames,
+    #[error("{path}: {cause}")]
+    File { path: PathBuf, cause: Box<Self> },
+    #[error(transparent)]
+    Geometry(#[from] scanlore_geometry::Error),
+    #[error(transparent)]
+    Segments(#[from] scanlore_segtree::Error),
+    #[error(transparent)]
+    Features(#[from] scanlore_features::Error),
+    #[error(transparent)]
+    Clustering(scanlore_clustering::Error),
+    #[error(transparent)]
+    Inference(#[from] scanlore_inference::Error),
+    #[cfg(feature = "files")]
+    #[error(transparent)]
+    Io(#[from] scanlore_io::Error),
+    #[cfg(feature = "files")]
+    #[error(transparent)]
+    Report(#[from] scanlore_report::Error),
+}
+
+impl From<scanlore_clustering::Error> for Error {
+    fn from(error: scanlore_clustering::Error) -> Self {
+        if matches!(error, scanlore_clustering::Error::Cancelled) { Self::Cancelled } else { Self::Clustering(error) }
+    }
+}

@@ -1,0 +1,76 @@
+//! Classifying files, a few at a time, so that memory does not grow with their number.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+use scanlore_inference::Catalogue;
+use scanlore_io::{Inputs, OutputDir};
+
+use super::loaded::{Loaded, Route};
+use super::{ClassOutcome, Job, Outcome, in_file, read_text};
+use crate::scene::batches;
+use crate::{Classifier, Error, Labels, Watch};
+
+/// A classifier with the catalogue in a file.
+pub fn read_classifier(path: &Path) -> Result<Classifier, Error> {
+    let catalogue = Catalogue::from_json(&read_text(path)?).map_err(in_file(path))?;
+    Classifier::new(catalogue).map_err(in_file(path))
+}
+
+/// Writes `clouds/`. Instances are numbered over all inputs, and none is in two.
+pub fn classify(job: &Job, classifier: &mut Classifier, watch: &mut Watch) -> Result<Outcome, Error> {
+    let inputs = Inputs::find(&job.inputs)?;
+    let output = OutputDir::stage(&job.out, &inputs.files)?;
+    let routes = Route::plan(&inputs.files, &output)?;
+    let (mut clouds, mut tally) = (Vec::new(), Tally::default());
+    // A compressed point takes a few bytes, so this overestimates no format by much.
+    let sizes = inputs.files.iter().map(|file| file.metadata().map_or(0, |data| data.len() as usize / 8));
+    for batch in batches(sizes) {
+        let loaded = Loaded::read(&routes[batch.clone()], job, watch)?;
+        for (cloud, route) in loaded.clouds.iter().zip(&routes[batch]) {
+            classifier.check(cloud).map_err(in_file(&route.input))?;
+        }
+        let mut labels = classifier.classify_watched(&loaded.clouds, watch)?.to_vec();
+        tally.add(&mut labels);
+        clouds.extend(loaded.write(&labels, job, &output, watch)?);
+    }
+    output.commit()?;
+    Ok(Outcome { clouds, classes: tally.classes(classifier.catalogue()), catalogue: None, report: None })
+}
+
+#[derive(Default)]
+struct Tally {
+    /// The instances of the batches so far.
+    instances: u32,
+    /// The points and instances of each class.
+    classes: BTreeMap<u32, [usize; 2]>,
+}
+
+impl Tally {
+    /// Counts a batch, and numbers its instances after those of the earlier ones.
+    fn add(&mut self, batch: &mut [Labels]) {
+        let (earlier, mut seen) = (self.instances, FxHashSet::default());
+        for labels in batch {
+            for (&class, instance) in labels.classes.iter().zip(&mut labels.instances) {
+                let [points, instances] = self.classes.entry(class).or_default();
+                *points += 1;
+                if *instance > 0 {
+                    *instances += usize::from(seen.insert((class, *instance)));
+                    *instance += earlier;
+                    self.instances = self.instances.max(*instance);
+                }
+            }
+        }
+    }
+
+    /// A row for each class that has not merged into another.
+    fn classes(&self, catalogue: &Catalogue) -> Vec<ClassOutcome> {
+        let own = catalogue.classes.iter().zip(catalogue.ids()).filter(|(entry, id)| entry.rank == *id);
+        let row = |(entry, id)| {
+            let [points, instances] = self.classes.get(&id).copied().unwrap_or_default();
+            ClassOutcome { points, instances, ..ClassOutcome::from(entry) }
+        };
+        own.map(row).collect()
+    }
+}

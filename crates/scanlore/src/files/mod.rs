@@ -1,0 +1,91 @@
+//! Runs from cloud files to a folder of results, which appears whole or not at all.
+
+mod classify;
+#[cfg(feature = "demo")]
+mod demo;
+mod discover;
+mod loaded;
+
+use std::path::{Path, PathBuf};
+
+use scanlore_geometry::Skipped;
+use scanlore_io::Axes;
+use serde::Serialize;
+
+pub use classify::{classify, read_classifier};
+#[cfg(feature = "demo")]
+pub use demo::demo;
+pub use discover::discover;
+
+use crate::Error;
+
+/// What to read, and where to write.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Job {
+    /// Cloud files, or folders of them.
+    pub inputs: Vec<PathBuf>,
+    /// The folder for the results.
+    pub out: PathBuf,
+    /// The units, up axis and sensor of every input.
+    pub axes: Axes,
+}
+
+/// What a run wrote.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Outcome {
+    /// The labelled clouds, in the order of the inputs.
+    pub clouds: Vec<CloudOutcome>,
+    /// The classes in order of rank, counted on those clouds.
+    pub classes: Vec<ClassOutcome>,
+    /// The catalogue, if the run made one.
+    pub catalogue: Option<PathBuf>,
+    /// The report, if the run made one.
+    pub report: Option<PathBuf>,
+}
+
+/// One labelled cloud.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct CloudOutcome {
+    /// The file that was read.
+    pub input: String,
+    /// The file that was written.
+    pub output: String,
+    /// The number of points in both.
+    pub points: usize,
+    /// The number of points that have a class.
+    pub labelled: usize,
+    /// The points that could not be used. They are kept, without a class.
+    pub skipped: Skipped,
+}
+
+/// One class.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ClassOutcome {
+    /// Its place in the ranking, which is its id.
+    pub rank: u32,
+    /// What a person called it, or nothing.
+    pub name: String,
+    /// The number of objects that have a part in it.
+    pub instances: usize,
+    /// The number of its points.
+    pub points: usize,
+    /// How strongly the evidence supports it, from 0 to 1.
+    pub plausibility: f32,
+    /// The typical length, width and height of a member when it was discovered, in metres.
+    pub size: [f32; 3],
+}
+
+impl From<&scanlore_inference::Entry> for ClassOutcome {
+    fn from(entry: &scanlore_inference::Entry) -> Self {
+        let scanlore_inference::Entry { rank, instances, points, plausibility, size, .. } = *entry;
+        Self { rank, name: entry.name.trim().into(), instances, points, plausibility, size }
+    }
+}
+
+fn in_file<E: Into<Error>>(path: &Path) -> impl FnOnce(E) -> Error {
+    move |cause| Error::File { path: path.into(), cause: Box::new(cause.into()) }
+}
+
+fn read_text(path: &Path) -> Result<String, Error> {
+    Ok(std::fs::read_to_string(path).map_err(|cause| scanlore_io::Error::Io { path: path.into(), cause })?)
+}

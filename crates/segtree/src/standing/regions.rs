@@ -1,0 +1,170 @@
+//! Regions of points, the contact between them, and merging them by a cost.
+
+use std::{hash::Hash, ops::Add};
+
+use rustc_hash::FxHashMap;
+use scanlore_geometry::{PlanSpread, Surface, Texture};
+
+use crate::TreeBuilder;
+
+/// What is known about a set of points. Regions add up as their sets unite.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Region {
+    pub(super) plan: PlanSpread,
+    textures: Texture,
+    /// Its least and greatest height above the ground.
+    pub(super) bottom: f32,
+    pub(super) top: f32,
+    /// How many of its points are in a stem, and how many are carried by one.
+    pub(super) stem: f32,
+    pub(super) load: f32,
+}
+
+impl Region {
+    pub(super) const EMPTY: Self = Self {
+        plan: PlanSpread::EMPTY,
+        textures: Texture { levelness: 0.0, scatter: 0.0, log_thickness: 0.0, intensity: 0.0 },
+        bottom: f32::INFINITY,
+        top: f32::NEG_INFINITY,
+        stem: 0.0,
+        load: 0.0,
+    };
+
+    pub(super) fn of_point(surface: &Surface, point: usize, in_stem: bool) -> Self {
+        let (plan, height) = (PlanSpread::of(surface.points()[point].coords.xy()), surface.heights()[point]);
+        Self { plan, textures: surface.textures()[point], bottom: height, top: height, stem: in_stem.into(), load: 0.0 }
+    }
+
+    pub(super) fn size(&self) -> f32 {
+        self.plan.count()
+    }
+
+    pub(super) fn texture(&self) -> Texture {
+        self.textures / self.size()
+    }
+}
+
+impl Add for Region {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            plan: self.plan + other.plan,
+            textures: self.textures + other.textures,
+            bottom: self.bottom.min(other.bottom),
+            top: self.top.max(other.top),
+            stem: self.stem + other.stem,
+            load: self.load + other.load,
+        }
+    }
+}
+
+/// Two regions that touch. Strength counts pairs of near points, each by its nearness.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Contact {
+    pub(super) between: [u32; 2],
+    pub(super) strength: f32,
+}
+
+impl Contact {
+    pub(super) fn ends(&self) -> [usize; 2] {
+        self.between.map(|region| region as usize)
+    }
+}
+
+/// A split of the patches into regions.
+#[derive(Clone, Debug)]
+pub(super) struct Partition {
+    pub(super) regions: Vec<Region>,
+    pub(super) contacts: Vec<Contact>,
+    /// The region of each patch.
+    pub(super) labels: Vec<u32>,
+}
+
+impl Partition {
+    /// Each region as a patch of its own.
+    pub(super) fn of_patches(regions: Vec<Region>, contacts: impl Iterator<Item = Contact>) -> Self {
+        Self { labels: (0..regions.len() as u32).collect(), contacts: summed(contacts), regions }
+    }
+
+    pub(super) fn region_of(&self, patch: usize) -> &Region {
+        &self.regions[self.labels[patch] as usize]
+    }
+
+    /// Unites the regions that have the same key.
+    pub(super) fn grouped<K: Hash + Eq>(&self, key: impl FnMut(usize) -> K) -> Self {
+        let groups = numbered((0..self.regions.len()).map(key));
+        let mut regions = Vec::new();
+        for (&region, &group) in self.regions.iter().zip(&groups) {
+            regions.resize(regions.len().max(group as usize + 1), Region::EMPTY);
+            regions[group as usize] = regions[group as usize] + region;
+        }
+        let moved = |contact: &Contact| Contact { between: contact.ends().map(|end| groups[end]), ..*contact };
+        let labels = self.labels.iter().map(|&region| groups[region as usize]).collect();
+        Self { regions, contacts: summed(self.contacts.iter().map(moved)), labels }
+    }
+
+    /// Forgets the contacts between regions that are not `allowed` to merge.
+    pub(super) fn fenced(&self, allowed: impl Fn([usize; 2]) -> bool) -> Self {
+        let contacts = self.contacts.iter().copied().filter(|contact| allowed(contact.ends())).collect();
+        Self { regions: self.regions.clone(), contacts, labels: self.labels.clone() }
+    }
+
+    /// Merges touching regions, cheapest first, while `cost` over their contact stays below `limit`.
+    ///
+    /// The limit is reached by `steps` doublings, and contacts are added up after every round.
+    pub(super) fn merged(mut self, limit: f32, steps: i32, cost: impl Fn(&Region, &Region) -> f32) -> Self {
+        for limit in (0..steps).rev().map(|halvings| limit * 0.5f32.powi(halvings)) {
+            while let Some(mut sets) = self.merge_round(limit, &cost) {
+                self = self.grouped(|region| sets.leader_of(region));
+            }
+        }
+        self
+    }
+
+    fn merge_round(&self, limit: f32, cost: impl Fn(&Region, &Region) -> f32) -> Option<TreeBuilder> {
+        let priced = self.contacts.iter().map(|contact| {
+            let [a, b] = contact.ends();
+            (cost(&self.regions[a], &self.regions[b]) / contact.strength, contact)
+        });
+        let mut cheap: Vec<(f32, &Contact)> = priced.filter(|&(price, _)| price < limit).collect();
+        if cheap.is_empty() {
+            return None;
+        }
+        cheap.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (mut sets, mut regions) = (TreeBuilder::new(self.regions.len(), 1), self.regions.clone());
+        for (_, contact) in cheap {
+            let [a, b] = contact.ends().map(|end| sets.leader_of(end));
+            // Earlier merges of this round may have made this one dearer.
+            if a != b && cost(&regions[a], &regions[b]) / contact.strength < limit {
+                sets.join(a, b);
+                regions[sets.leader_of(a)] = regions[a] + regions[b];
+            }
+        }
+        Some(sets)
+    }
+}
+
+/// Numbers keys from 0 in order of first appearance.
+pub(super) fn numbered<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> Vec<u32> {
+    let mut numbers = FxHashMap::default();
+    let number = |key| {
+        let next = numbers.len() as u32;
+        *numbers.entry(key).or_insert(next)
+    };
+    keys.map(number).collect()
+}
+
+/// One contact for each pair of regions, in order of first appearance.
+fn summed(contacts: impl Iterator<Item = Contact>) -> Vec<Contact> {
+    let (mut places, mut sums) = (FxHashMap::default(), Vec::new());
+    for Contact { between: [a, b], strength } in contacts.filter(|contact| contact.between[0] != contact.between[1]) {
+        let between = [a.min(b), a.max(b)];
+        let place = *places.entry(u64::from(between[0]) << 32 | u64::from(between[1])).or_insert_with(|| {
+            sums.push(Contact { between, strength: 0.0 });
+            sums.len() - 1
+        });
+        sums[place].strength += strength;
+    }
+    sums
+}
