@@ -22,7 +22,10 @@ pub fn variants() -> Vec<(&'static str, Discovery)> {
         ("No intensity", Discovery::new(Settings::Default(DefaultSettings { intensity: false, ..Default::default() }))),
         ("The paper's features", Discovery { descriptor: Box::new(PaperFeatures::default()), ..preset() }),
         ("The paper's mean shift", Discovery { clusterer: Box::new(MeanShift { diameter: 8.0 }), ..preset() }),
-        ("Near duplicates stay", Discovery { clusterer: Box::new(KMeans { separation: 0.0, ..KMeans::new(19) }), ..preset() }),
+        (
+            "Near duplicates stay",
+            Discovery { clusterer: Box::new(KMeans { separation: 0.0, ..KMeans::new(19) }), ..preset() },
+        ),
         ("A flat cut", strategy(BestFit { caution: f32::INFINITY, ..Default::default() })),
         ("No extra weight for stems", strategy(BestFit { stem_weight: 1.0, ..Default::default() })),
     ]

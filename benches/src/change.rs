@@ -56,6 +56,6 @@ impl Change {
             cloud = cloud.with_sensor(moved(sensor))?;
         }
         let truth = kept.iter().map(|&index| sample.truth[index]).collect();
-        Ok(Sample { name: sample.name.clone(), cloud, truth, objects: Vec::new() })
+        Ok(Sample { file: None, cloud, truth, objects: Vec::new() })
     }
 }

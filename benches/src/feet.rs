@@ -65,7 +65,8 @@ fn feet(sample: &Sample, labels: &Labels, names: &Names) -> Vec<(Kind, Vector2<f
     let foot = |points: Vec<(Point3<f64>, &str)>| {
         let [trunk, pole] = ["trunk", "pole"].map(|name| points.iter().filter(|point| point.1 == name).count());
         let lowest = points.iter().map(|point| point.0.z).fold(f64::INFINITY, f64::min);
-        let low: Vec<_> = points.iter().filter(|point| point.0.z < lowest + FOOT_HEIGHT).map(|point| point.0.coords.xy()).collect();
+        let low: Vec<_> =
+            points.iter().filter(|point| point.0.z < lowest + FOOT_HEIGHT).map(|point| point.0.coords.xy()).collect();
         let kind = if trunk > pole { Kind::Tree } else { Kind::Pole };
         (trunk + pole > 0).then(|| (kind, low.iter().sum::<Vector2<f64>>() / low.len() as f64))
     };

@@ -30,8 +30,8 @@ pub struct Set {
 /// A cloud with its truth.
 #[derive(Clone, Debug)]
 pub struct Sample {
-    /// The file's stem, or the street's seed.
-    pub name: String,
+    /// The file that it was read from.
+    pub file: Option<PathBuf>,
     /// The points.
     pub cloud: Cloud,
     /// A SemanticKITTI label for each point.
@@ -51,10 +51,10 @@ impl Set {
             let bytes = std::fs::read(&path).with_context(|| path.display().to_string())?;
             ensure!(bytes.len() == 4 * cloud.len(), "{}: not one label for each point", path.display());
             let truth = bytes.as_chunks().0.iter().map(|&label| u32::from_le_bytes(label)).collect();
-            Ok(Sample { name: stem(file), cloud, truth, objects: Vec::new() })
+            Ok(Sample { file: Some(file.clone()), cloud, truth, objects: Vec::new() })
         };
         let samples = Inputs::find(&[folder.into()])?.files.iter().map(read).collect::<Result<_>>()?;
-        Ok(Self { name: stem(folder), samples })
+        Ok(Self { name: folder.file_name().unwrap_or_default().to_string_lossy().into(), samples })
     }
 
     /// A survey of each seed's street, from six stops.
@@ -80,7 +80,7 @@ impl Set {
                 u32::from(truth.semantic_kitti) | if has_instance { truth.instance << 16 } else { 0 }
             };
             Ok(Sample {
-                name: seed.to_string(),
+                file: None,
                 truth: scan.truth.iter().map(label).collect(),
                 cloud: Cloud::new(&scan.points)?.with_intensity(scan.intensity)?,
                 objects: street.objects().iter().map(|&one| (one, points[one.instance as usize] > SEEN)).collect(),
@@ -94,6 +94,11 @@ impl Set {
         let (first, second) = self.samples.split_at(self.samples.len() / 2);
         [("first", first), ("second", second)]
             .map(|(which, samples)| Self { name: format!("{}, {which} half", self.name), samples: samples.to_vec() })
+    }
+
+    /// The files that it was read from.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.samples.iter().filter_map(|sample| sample.file.as_deref())
     }
 
     /// The clouds alone.
@@ -117,7 +122,10 @@ impl Set {
         let found = stages(Discovery::default()).discover(&self.clouds())?;
         let names = Names::by_majority(&self.labelled(&found.labels));
         let mut classifier = Classifier::with_stages(found.catalogue, stages)?;
-        Ok(metrics::score(&other.labelled(classifier.classify_watched(&other.clouds(), &mut Watch::default())?), &names))
+        Ok(metrics::score(
+            &other.labelled(classifier.classify_watched(&other.clouds(), &mut Watch::default())?),
+            &names,
+        ))
     }
 
     pub(crate) fn labelled<'a>(&'a self, labels: &'a [Labels]) -> Vec<Labelled<'a>> {
@@ -128,8 +136,4 @@ impl Set {
         };
         self.samples.iter().zip(labels).map(pair).collect()
     }
-}
-
-fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into()
 }

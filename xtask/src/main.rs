@@ -1,1 +1,72 @@
-fn main(){}
+//! `cargo xtask`: the demo, the checks and the benchmarks, each with the set-up that it needs.
+
+#![allow(clippy::print_stderr, reason = "it says what it is about to do")]
+
+mod setup;
+mod shell;
+
+use anyhow::{Result, bail};
+
+use shell::{cargo, run, target_dir};
+
+const USAGE: &str = "usage:
+  cargo xtask demo [OPTIONS]     discover the classes of a generated street
+  cargo xtask test [--all]       lints and tests; --all adds the slow ones
+  cargo xtask bench [TABLE]...   quality and speed beside the peers; see docs/benchmarks.md";
+
+fn main() -> Result<()> {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["demo", ref options @ ..] => run(cargo("run --locked --release -p scanlore-cli -- demo").args(options)),
+        ["test"] => test(),
+        ["test", "--all"] => test().and_then(|()| slow_checks()),
+        ["bench", "kernels", ref filter @ ..] => {
+            run(cargo("bench --locked -p scanlore-bench --bench kernels --").args(filter))
+        }
+        ["bench", ref options @ ..] => bench(options),
+        _ => bail!(USAGE),
+    }
+}
+
+fn test() -> Result<()> {
+    setup::rust_component("fmt", "rustfmt")?;
+    setup::rust_component("clippy", "clippy")?;
+    let python = setup::python("lint", "xtask/requirements.txt")?;
+    run(&mut cargo("fmt --all --check"))?;
+    for tool in [
+        "ruff check .",
+        "ruff format --check .",
+        "mypy --strict --ignore-missing-imports --allow-untyped-calls benches/peers",
+    ] {
+        run(shell::command(&python).arg("-m").args(tool.split(' ')))?;
+    }
+    run(&mut cargo("clippy --locked --workspace --all-targets -- -D warnings"))?;
+    run(&mut cargo("clippy --locked -p scanlore --no-default-features -- -D warnings"))?;
+    let has_data = std::env::var_os("SCANLORE_DATA").is_some();
+    run(cargo("test --locked --workspace --").args(has_data.then_some("--include-ignored")))
+}
+
+fn slow_checks() -> Result<()> {
+    for feature in ["files", "sim"] {
+        run(cargo("clippy --locked -p scanlore --no-default-features --features")
+            .args([feature, "--", "-D", "warnings"]))?;
+    }
+    run(cargo("doc --locked --workspace --no-deps").env("RUSTDOCFLAGS", "-D warnings"))?;
+    run(&mut cargo("test --locked -p scanlore-bench --bench kernels"))?;
+    run(cargo("run --locked --release -p scanlore-cli -- demo --out").arg(target_dir().join("demo")))
+}
+
+fn bench(options: &[&str]) -> Result<()> {
+    run(&mut cargo("build --locked --release -p scanlore-cli -p scanlore-bench"))?;
+    let programs = target_dir().join("release");
+    let mut bench = shell::command(programs.join("scanlore-bench"));
+    bench.arg("--command").arg(programs.join("scanlore"));
+    let is_asked = |table| options.contains(&table) || options.first().is_none_or(|first| first.starts_with('-'));
+    if is_asked("quality") || is_asked("speed") {
+        bench.arg("--python").arg(setup::python("peers", "benches/peers/requirements.txt")?);
+    }
+    if is_asked("speed") {
+        bench.arg("--pcl").arg(setup::pcl_peer()?);
+    }
+    run(bench.args(options))
+}

@@ -12,22 +12,34 @@ const MAX_ROWS: usize = 30;
 pub(crate) fn outcome(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     writeln!(out, "rank  instances  plausibility     points  length  width  height")?;
     for class in outcome.classes.iter().take(MAX_ROWS) {
-        let [length, width, height] = class.size.map(|side| if class.instances > 0 { format!("{side:.1}") } else { "-".into() });
+        let [length, width, height] =
+            class.size.map(|side| if class.instances > 0 { format!("{side:.1}") } else { "-".into() });
         let row = format!(
             "{:4}  {:9}  {:12.3}  {:9}  {length:>6}  {width:>5}  {height:>6}  {}",
-            class.rank, class.instances, class.plausibility, class.points, printable(&class.name)
+            class.rank,
+            class.instances,
+            class.plausibility,
+            class.points,
+            printable(&class.name)
         );
         writeln!(out, "{}", row.trim_end())?;
     }
     if outcome.classes.len() > MAX_ROWS {
         writeln!(out, "and {} more classes", outcome.classes.len() - MAX_ROWS)?;
     }
-    let (points, labelled) =
-        outcome.clouds.iter().fold((0, 0), |(points, labelled), cloud| (points + cloud.points, labelled + cloud.labelled));
+    let (points, labelled) = outcome
+        .clouds
+        .iter()
+        .fold((0, 0), |(points, labelled), cloud| (points + cloud.points, labelled + cloud.labelled));
     writeln!(out, "\n{labelled} of {points} points have a class")?;
     for cloud in outcome.clouds.iter().filter(|cloud| cloud.skipped.total() > 0) {
-        let causes = [(cloud.skipped.non_finite, "not finite"), (cloud.skipped.no_return, "at (0, 0, 0)"), (cloud.skipped.far, "far astray")];
-        let counts: Vec<_> = causes.iter().filter(|(count, _)| *count > 0).map(|(count, cause)| format!("{count} {cause}")).collect();
+        let causes = [
+            (cloud.skipped.non_finite, "not finite"),
+            (cloud.skipped.no_return, "at (0, 0, 0)"),
+            (cloud.skipped.far, "far astray"),
+        ];
+        let counts: Vec<_> =
+            causes.iter().filter(|(count, _)| *count > 0).map(|(count, cause)| format!("{count} {cause}")).collect();
         writeln!(out, "{}: kept without a class: {}", printable(&cloud.input), counts.join(", "))?;
     }
     match &outcome.clouds[..] {

@@ -34,10 +34,9 @@ pub struct KMeans {
 impl KMeans {
     /// At most `count` clusters, of which near duplicates merge.
     pub fn new(count: usize) -> Self {
-        Self { count, separation: t("SEP", 0.0), seed: 0 }
+        Self { count, separation: 0.3, seed: 0 }
     }
 }
-fn t(n: &str, d: f32) -> f32 { std::env::var(n).map_or(d, |v| v.parse().unwrap()) } // TUNE
 
 impl Clusterer for KMeans {
     fn cluster_weighted(&self, vectors: &Vectors, weights: &[f32], progress: Progress) -> Result<Vec<Cluster>, Error> {
@@ -136,7 +135,9 @@ impl Items<'_> {
         let mut fit = self.assign(centres);
         for _ in 0..rounds {
             let (before, mut centres) = (fit.cost, fit.centres);
-            centres.move_to_means(self.0.iter().zip(&fit.nearest).map(|(&(vector, weight), &(centre, _))| (centre, vector, weight)));
+            centres.move_to_means(
+                self.0.iter().zip(&fit.nearest).map(|(&(vector, weight), &(centre, _))| (centre, vector, weight)),
+            );
             fit = self.assign(centres);
             if fit.cost >= before * (1.0 - 1e-5) {
                 break;

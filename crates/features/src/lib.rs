@@ -21,8 +21,8 @@ mod metric;
 mod paper;
 
 pub use footprint::box_size;
-pub use metric::MetricFeatures;
 pub use frame::UprightFrame;
+pub use metric::MetricFeatures;
 pub use paper::PaperFeatures;
 
 use rayon::prelude::*;

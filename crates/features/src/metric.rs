@@ -57,27 +57,33 @@ impl Descriptor for MetricFeatures {
                     &own
                 }
             };
-            let texture = segment.points().fold(Texture::default(), |sum, point| sum + textures[point]) / segment.size();
+            let texture =
+                segment.points().fold(Texture::default(), |sum, point| sum + textures[point]) / segment.size();
             let (bottom, top) = segment.height_range();
             let reach = segment.mean(|point| object.tops[&segment.column_of(point)]);
             features[..7].copy_from_slice(&[
-                t("NZ", 3.5) * texture.levelness,
-                t("SC", 5.0) * texture.scatter,
-                t("LP", 2.0) * texture.log_thickness,
-                t("INT", 1.0) * texture.intensity,
-                t("TOP", 3.0) * log_length(reach),
-                t("TAPER", 6.0) * (segment.mean(|point| surface.heights()[point]) - bottom + 0.05) / (top - bottom + 0.1),
-                t("OLEN", 0.7) * log_length(object.length.min(8.0)),
+                3.5 * texture.levelness,
+                6.0 * texture.scatter,
+                2.0 * texture.log_thickness,
+                texture.intensity,
+                2.5 * log_length(reach),
+                5.0 * (segment.mean(|point| surface.heights()[point]) - bottom + 0.05) / (top - bottom + 0.1),
+                0.7 * log_length(object.length.min(8.0)),
             ]);
             match form {
                 Form::Stem => {
                     let load = (object.size / segment.size()).min(8.0).ln();
-                    features[7..11].copy_from_slice(&[t("STEM", 4.0), t("GIRTH", 2.0) * segment.log_girth(), t("SHI", 4.0) * log_length(top) - t("SHI", 4.0), t("LOAD", 1.0) * load]);
+                    features[7..11].copy_from_slice(&[
+                        4.0,
+                        2.0 * segment.log_girth(),
+                        4.0 * (log_length(top) - 1.0),
+                        load,
+                    ]);
                 }
                 Form::Compact => {
                     let is_dark = |point: usize| surface.intensity().is_some_and(|intensity| intensity[point] < DARK);
-                    features[11] = t("WID", 1.0) * (segment.width().min(2.5) + 0.3).ln();
-                    features[12] = t("DARK", 2.5) * segment.mean(|point| is_dark(point).into()).sqrt();
+                    features[11] = 2.0 * (segment.width().min(2.5) + 0.3).ln();
+                    features[12] = 2.5 * segment.mean(|point| is_dark(point).into()).sqrt();
                 }
                 Form::Stretch | Form::Assembly => {}
             }
@@ -149,9 +155,9 @@ impl View<'_> {
         let slice_of = |point: usize| (self.surface.heights()[point] / SLICE) as i32;
         let mut slices = FxHashMap::default();
         for point in self.points() {
-            *slices.entry(slice_of(point)).or_insert(PlanSpread::EMPTY) += PlanSpread::of(self.position(point).coords.xy());
+            *slices.entry(slice_of(point)).or_insert(PlanSpread::EMPTY) +=
+                PlanSpread::of(self.position(point).coords.xy());
         }
         1.0 + self.mean(|point| (slices[&slice_of(point)].length() + 0.1).ln())
     }
 }
-fn t(n: &str, d: f32) -> f32 { std::env::var(n).map_or(d, |v| v.parse().unwrap()) } // TUNE

@@ -49,7 +49,11 @@ impl std::ops::Add for Skipped {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self { non_finite: self.non_finite + other.non_finite, no_return: self.no_return + other.no_return, far: self.far + other.far }
+        Self {
+            non_finite: self.non_finite + other.non_finite,
+            no_return: self.no_return + other.no_return,
+            far: self.far + other.far,
+        }
     }
 }
 
@@ -99,7 +103,8 @@ impl Cloud {
         let origin = snapped_median(scans.len(), &|index| (scans[index].1 * scans[index].0.origin).into());
         let (mut points, mut sensors, mut skipped) = (Vec::with_capacity(count), Vec::new(), Skipped::default());
         for (scan, map_from_scan) in scans {
-            let place = |local: Point3<f64>| Point::from((map_from_scan * (scan.origin + local.coords) - origin).cast());
+            let place =
+                |local: Point3<f64>| Point::from((map_from_scan * (scan.origin + local.coords) - origin).cast());
             let sensor = place(scan.sensor().map_or(-scan.origin, |sensor| sensor.cast()));
             if !sensor.iter().all(|value| f64::from(value.abs()) < MAX_REACH) {
                 return Err(Error::TooWide { far: scan.len(), count });

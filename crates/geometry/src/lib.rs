@@ -37,11 +37,11 @@ pub use edge_cost::{BlendedCost, CostTerms, EdgeCost, SmoothCost};
 pub use error::Error;
 pub use ground::{Ground, LowestSurface, Terrain};
 pub use groups::Groups;
-pub use plan::{PlanSpread, PlanVector, plan_cell};
-pub use texture::Texture;
 pub use neighbours::{MAX_NEIGHBOURS, Neighbours};
+pub use plan::{PlanSpread, PlanVector, plan_cell};
 pub use planes::{Plane, fit_planes, normals};
 pub use surface::Surface;
+pub use texture::Texture;
 pub use voxels::{MIN_VOXEL_SIZE, Voxels};
 
 /// A position in metres.

@@ -25,7 +25,8 @@ pub struct PlanSpread {
 
 impl PlanSpread {
     /// The spread of no position.
-    pub const EMPTY: Self = Self { count: 0.0, sum: Vector2::new(0.0, 0.0), products: Matrix2::new(0.0, 0.0, 0.0, 0.0) };
+    pub const EMPTY: Self =
+        Self { count: 0.0, sum: Vector2::new(0.0, 0.0), products: Matrix2::new(0.0, 0.0, 0.0, 0.0) };
 
     /// The spread of one position.
     #[inline]

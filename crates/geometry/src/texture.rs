@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Div};
 
-use crate::{Plane, PlanSpread, Point};
+use crate::{PlanSpread, Plane, Point};
 
 /// Spreads below this, in metres, are sensor noise.
 const NOISE_FLOOR: f32 = 0.005;

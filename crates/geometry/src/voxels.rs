@@ -81,7 +81,9 @@ impl Voxels {
     /// 0 is the cloud's darkest, and 1 is the level that a twentieth of its points exceed. It stops at 2.
     pub fn intensity(&self, of_points: &[f32]) -> Result<Vec<f32>, Error> {
         Error::check_length("intensities", self.voxel_of_point.len(), of_points.len())?;
-        let known = || self.of_points().zip(of_points).filter_map(|(voxel, &value)| value.is_finite().then_some((voxel?, value)));
+        let known = || {
+            self.of_points().zip(of_points).filter_map(|(voxel, &value)| value.is_finite().then_some((voxel?, value)))
+        };
         let mut values: Vec<f32> = known().map(|(_, value)| value).collect();
         let mut level = |share: f64| match values.len() {
             0 => 0.0,
@@ -93,7 +95,11 @@ impl Voxels {
         for (voxel, value) in known() {
             sums[voxel] += u64::from((((value - dark) * scale) as u32).min(2 * STEPS_PER_UNIT as u32));
         }
-        Ok(sums.iter().zip(&self.counts).map(|(&sum, &count)| sum as f32 / (count as f32 * STEPS_PER_UNIT as f32)).collect())
+        Ok(sums
+            .iter()
+            .zip(&self.counts)
+            .map(|(&sum, &count)| sum as f32 / (count as f32 * STEPS_PER_UNIT as f32))
+            .collect())
     }
 
     /// The voxel of each input point, in input order.

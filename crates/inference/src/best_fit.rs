@@ -4,10 +4,13 @@ use scanlore_clustering::{Cluster, squared_distance};
 use scanlore_geometry::Surface;
 use scanlore_segtree::{Form, SegmentTree, StandingObjects};
 
+use crate::cut::Cut;
 use crate::{Class, Error, Evidence, Member, Model, Segment, Strategy};
 
 /// A smaller segment, in points of the surface, teaches nothing; a smaller object is no instance.
 const MIN_SIZE: usize = 10;
+/// A segment fits a class up to this many spreads from its centre.
+const REACH: f32 = 2.5;
 
 /// Learns classes from the objects at one level of the trees, or from their parts if they are
 /// assemblies. It then splits or joins objects wherever that makes them fit those classes clearly better.
@@ -28,7 +31,7 @@ pub struct BestFit {
 impl Default for BestFit {
     /// For the trees of [`StandingObjects`].
     fn default() -> Self {
-        Self { object_level: StandingObjects::OBJECT_LEVEL, caution: t("CAUTION", 1e9), stem_weight: t("STEMW", 2.5) }
+        Self { object_level: StandingObjects::OBJECT_LEVEL, caution: 0.5, stem_weight: 4.0 }
     }
 }
 
@@ -38,7 +41,7 @@ impl Strategy for BestFit {
         let units = tree.at_level(self.object_level).flat_map(|object| units(tree, object));
         for unit in units.filter(|&unit| tree.members(unit).len() >= MIN_SIZE) {
             let points: f32 = tree.members(unit).iter().map(|&point| surface.counts()[point as usize] as f32).sum();
-            weights[unit] = points * match tree.nodes()[unit].form { Form::Stem => self.stem_weight, Form::Compact => t("COMPW", 0.6), _ => 1.0 };
+            weights[unit] = if tree.nodes()[unit].form == Form::Stem { points * self.stem_weight } else { points };
         }
         weights
     }
@@ -46,7 +49,7 @@ impl Strategy for BestFit {
     fn infer(&self, evidence: &Evidence) -> Result<Vec<Class>, Error> {
         let mut clusters: Vec<&Cluster> = evidence.clusters().iter().collect();
         clusters.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        let models: Vec<Model> = clusters.iter().map(|cluster| model_of(cluster, evidence)).collect();
+        let models = models_of(&clusters, evidence);
         let members = self.recognise(&models, evidence)?;
         let class = |(index, members): (usize, Vec<Member>)| Class {
             plausibility: plausibility(index, &models, clusters[index], evidence),
@@ -58,15 +61,16 @@ impl Strategy for BestFit {
 
     fn recognise(&self, models: &[Model], evidence: &Evidence) -> Result<Vec<Vec<Member>>, Error> {
         evidence.check_models(models)?;
-        let variance = models.iter().map(|model| model.spread.powi(2)).sum::<f32>() / models.len().max(1) as f32;
+        let toll = self.caution * mean_square(models.iter().map(|model| model.spread));
         let mut members = vec![Vec::new(); models.len()];
         for (index, tree) in evidence.trees().iter().enumerate().filter(|_| !models.is_empty()) {
             let segment = |node| Segment { tree: index, node };
-            let nearest = |node| Model::nearest(models, evidence.vector(evidence.column(segment(node))), squared_distance);
+            let nearest =
+                |node| Model::nearest(models, evidence.vector(evidence.column(segment(node))), squared_distance);
             let fits: Vec<(usize, f32)> = (0..tree.len()).filter_map(nearest).collect();
-            let cut = Cut { tree, fits: &fits, object_level: self.object_level, toll: self.caution * variance };
+            let cut = Cut { tree, fits: &fits, object_level: self.object_level, toll };
             for root in (0..tree.len()).filter(|&node| tree.nodes()[node].parent.is_none()) {
-                for (unit, object) in cut.best(root).1 {
+                for (unit, object) in cut.best(root).units {
                     let (class, distance) = fits[unit];
                     let object = (tree.members(object).len() >= MIN_SIZE).then_some(object);
                     if distance.sqrt() <= models[class].reach {
@@ -84,65 +88,25 @@ fn units(tree: &SegmentTree, object: usize) -> Vec<usize> {
     if tree.nodes()[object].form == Form::Assembly { tree.leaves(object).collect() } else { vec![object] }
 }
 
-/// A way to cover a node: its misfit, and its units, each with its object.
-type Choice = (f32, Vec<(usize, usize)>);
-
-struct Cut<'a> {
-    tree: &'a SegmentTree,
-    /// Each node's nearest class, and its squared distance.
-    fits: &'a [(usize, f32)],
-    object_level: usize,
-    /// The misfit that each point is charged for leaving the object level.
-    toll: f32,
+fn models_of(clusters: &[&Cluster], evidence: &Evidence) -> Vec<Model> {
+    let spread = |cluster: &&Cluster| {
+        let distance = |&column: &usize| squared_distance(evidence.vector(column), &cluster.centre).sqrt();
+        mean_square(cluster.members.iter().map(distance)).sqrt()
+    };
+    let spreads: Vec<f32> = clusters.iter().map(spread).collect();
+    // A class of few members has not shown its true spread.
+    let usual = mean_square(spreads.iter().copied()).sqrt();
+    let model = |(cluster, spread): (&&Cluster, f32)| Model {
+        centre: cluster.centre.clone(),
+        spread,
+        reach: REACH * spread.max(usual),
+    };
+    clusters.iter().zip(spreads).map(model).collect()
 }
 
-impl Cut<'_> {
-    fn best(&self, node: usize) -> Choice {
-        let children = || self.tree.children(node);
-        if self.tree.nodes()[node].level > self.object_level {
-            let apart = together(children().map(|child| self.best(child)));
-            return cheaper(apart, self.alone(node));
-        }
-        let plain = |node: usize, units: Vec<usize>, object| {
-            (units.iter().map(|&unit| self.misfit(unit)).sum::<f32>() + 0.0 * node as f32, units.iter().map(|&unit| (unit, object)).collect())
-        };
-        if self.tree.nodes()[node].form == Form::Assembly {
-            // A core may leave the assembly; a part never does.
-            let stay = |child| plain(child, self.tree.leaves(child).collect(), node);
-            let is_core = |child: usize| self.tree.subtree(child).len() > 1 || self.tree.nodes()[child].level > 0;
-            together(children().map(|child| if is_core(child) { cheaper(stay(child), self.alone(child)) } else { stay(child) }))
-        } else {
-            let covered: usize = children().map(|child| self.tree.members(child).len()).sum();
-            let whole = plain(node, vec![node], node);
-            if covered == self.tree.members(node).len() { cheaper(whole, together(children().map(|child| self.alone(child)))) } else { whole }
-        }
-    }
-
-    /// The node as an object of its own, away from the object level.
-    fn alone(&self, node: usize) -> Choice {
-        (self.misfit(node) + self.toll * self.tree.members(node).len() as f32, vec![(node, node)])
-    }
-
-    fn misfit(&self, node: usize) -> f32 {
-        self.fits[node].1 * self.tree.members(node).len() as f32
-    }
-}
-
-fn cheaper(usual: Choice, other: Choice) -> Choice {
-    if other.0 < usual.0 { other } else { usual }
-}
-
-fn together(choices: impl Iterator<Item = Choice>) -> Choice {
-    choices.fold((0.0, Vec::new()), |(misfit, mut units), choice| {
-        units.extend(choice.1);
-        (misfit + choice.0, units)
-    })
-}
-
-fn model_of(cluster: &Cluster, evidence: &Evidence) -> Model {
-    let distances = || cluster.members.iter().map(|&column| squared_distance(evidence.vector(column), &cluster.centre));
-    let spread = (distances().sum::<f32>() / cluster.members.len() as f32).sqrt();
-    Model { centre: cluster.centre.clone(), spread, reach: t("REACH", 3.0) * spread.max(t("FLOOR", 1.0)) }
+fn mean_square(values: impl ExactSizeIterator<Item = f32>) -> f32 {
+    let count = values.len().max(1) as f32;
+    values.map(|value| value * value).sum::<f32>() / count
 }
 
 /// How much nearer the members lie to their own class than to the next, discounted when they are few.
@@ -155,4 +119,3 @@ fn plausibility(own: usize, models: &[Model], cluster: &Cluster, evidence: &Evid
     let count = cluster.members.len() as f32;
     cluster.members.iter().map(margin).sum::<f32>() / count * (1.0 - 1.0 / count)
 }
-fn t(n: &str, d: f32) -> f32 { std::env::var(n).map_or(d, |v| v.parse().unwrap()) } // TUNE

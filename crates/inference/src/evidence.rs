@@ -78,10 +78,15 @@ impl<'a> Evidence<'a> {
     pub fn check_models(&self, models: &[Model]) -> Result<(), Error> {
         let length = self.features.nrows();
         if let Some(model) = models.iter().find(|model| model.centre.len() != length && !self.features.is_empty()) {
-            return Err(Error::Mismatch(format!("a class has {} features, but segments have {length}", model.centre.len())));
+            return Err(Error::Mismatch(format!(
+                "a class has {} features, but segments have {length}",
+                model.centre.len()
+            )));
         }
         match self.features.iter().position(|value| !value.is_finite()) {
-            Some(at) => Err(Error::Mismatch(format!("feature {} of segment {} is not finite", at % length, at / length))),
+            Some(at) => {
+                Err(Error::Mismatch(format!("feature {} of segment {} is not finite", at % length, at / length)))
+            }
             None => Ok(()),
         }
     }

@@ -25,6 +25,7 @@
 
 mod best_fit;
 mod catalogue;
+mod cut;
 mod evidence;
 mod labels;
 mod plausibility;

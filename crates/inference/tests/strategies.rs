@@ -64,7 +64,8 @@ fn a_segment_and_its_ancestor_are_never_two_instances() {
 #[test]
 fn a_point_in_several_classes_shows_the_first() {
     let classes = infer(&MostPlausibleFirst, &[FOLIAGE, TREES]);
-    let labels = label_points(&[garden(), garden()], (1..).zip(classes.iter().map(|class| &class.members[..]))).unwrap();
+    let labels =
+        label_points(&[garden(), garden()], (1..).zip(classes.iter().map(|class| &class.members[..]))).unwrap();
     let second: Vec<_> = labels[1].iter().map(|label| (label.class, label.instance)).collect();
     assert_eq!(second, [[(1, 2)].repeat(5), [(2, 6)].repeat(3)].concat());
 }

@@ -30,7 +30,8 @@ impl Inputs {
                 inputs.files.push(path.clone());
             } else if path.join("velodyne").is_dir() {
                 inputs.files.extend(clouds_in(&path.join("velodyne"))?);
-                inputs.sequence_poses = Some(path.join("poses.txt")).filter(|poses| paths.len() == 1 && poses.is_file());
+                inputs.sequence_poses =
+                    Some(path.join("poses.txt")).filter(|poses| paths.len() == 1 && poses.is_file());
             } else {
                 inputs.files.extend(clouds_in(path)?);
             }
@@ -110,5 +111,9 @@ fn clouds_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let is_hidden = |file: &Path| file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     files.retain(|file| formats::is_known(file) && !file.is_dir() && !is_hidden(file));
     files.sort();
-    if files.is_empty() { Err(Error::Unsupported { path: folder.into(), cause: "this folder holds no cloud" }) } else { Ok(files) }
+    if files.is_empty() {
+        Err(Error::Unsupported { path: folder.into(), cause: "this folder holds no cloud" })
+    } else {
+        Ok(files)
+    }
 }

@@ -70,14 +70,19 @@ impl Classifier {
         self.voxels.resize_with(clouds.len(), Voxels::default);
         self.labels.resize_with(clouds.len(), Labels::default);
         let size = self.stages.settings.voxel_size();
-        watch.each(Stage::Voxels, (clouds, &mut self.voxels), |(cloud, voxels)| Ok(voxels.refill(cloud.points(), size)?))?;
+        watch.each(Stage::Voxels, (clouds, &mut self.voxels), |(cloud, voxels)| {
+            Ok(voxels.refill(cloud.points(), size)?)
+        })?;
         let scenes = self.stages.describe(clouds, &self.voxels, self.catalogue.needs_intensity, watch)?;
         watch.run(Stage::Inference, |_| {
             let evidence = Evidence::new(&scenes.trees, &scenes.features, &[])?;
             let members = self.stages.strategy.recognise(&self.models, &evidence)?;
             let classes = self.ids.iter().copied().zip(members.iter().map(Vec::as_slice));
             let of_voxels = scenes.with_ground(&self.voxels, label_points(&scenes.trees, classes)?, self.ground);
-            self.labels.iter_mut().zip(self.voxels.iter().zip(&of_voxels)).for_each(|(own, (voxels, of))| own.refill(voxels, of));
+            self.labels
+                .iter_mut()
+                .zip(self.voxels.iter().zip(&of_voxels))
+                .for_each(|(own, (voxels, of))| own.refill(voxels, of));
             Ok::<_, Error>(())
         })?;
         Ok(&self.labels)

@@ -43,7 +43,8 @@ impl Discovery {
     /// The same, with progress and times.
     pub fn discover_watched(&self, clouds: &[Cloud], watch: &mut Watch) -> Result<Discovered, Error> {
         self.settings.check()?;
-        let needs_intensity = self.wants_intensity() && clouds.iter().any(has_points) && clouds.iter().all(serves_intensity);
+        let needs_intensity =
+            self.wants_intensity() && clouds.iter().any(has_points) && clouds.iter().all(serves_intensity);
         let size = self.settings.voxel_size();
         let voxels = watch.each(Stage::Voxels, clouds, |cloud| Ok(Voxels::new(cloud.points(), size)?))?;
         let scenes = self.describe(clouds, &voxels, needs_intensity, watch)?;

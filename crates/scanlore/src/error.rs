@@ -11,7 +11,9 @@ pub enum Error {
     Cancelled,
     #[error("the catalogue was made with the descriptor {stored:?}, and cannot be used with {given:?}")]
     OtherDescriptor { stored: String, given: String },
-    #[error("the catalogue was learnt with intensity, which this cloud lacks; discover with --no-intensity for a catalogue that needs none")]
+    #[error(
+        "the catalogue was learnt with intensity, which this cloud lacks; discover with --no-intensity for a catalogue that needs none"
+    )]
     NeedsIntensity,
     #[error("the descriptor gave {0}")]
     Descriptor(String),

@@ -49,7 +49,9 @@ impl Inventory {
     /// The catalogue's entries: the ground if there is one, and then `classes`.
     pub(crate) fn entries(mut self, has_ground: bool, classes: Vec<Class>) -> Vec<Entry> {
         let ground = has_ground.then_some((Rule::Ground, 1.0));
-        let rules = ground.into_iter().chain(classes.into_iter().map(|class| (Rule::Features(class.model), class.plausibility)));
+        let rules = ground
+            .into_iter()
+            .chain(classes.into_iter().map(|class| (Rule::Features(class.model), class.plausibility)));
         let entry = |((model, plausibility), rank)| {
             let holdings = self.0.remove(&rank).unwrap_or_default();
             let (instances, points, size) = (holdings.pieces.len(), holdings.points, holdings.typical_size());

@@ -39,7 +39,7 @@ pub struct DefaultSettings {
 
 impl Default for DefaultSettings {
     fn default() -> Self {
-        Self { classes: 20, intensity: true, seed: 0, voxel_size: 0.1, ground_thickness: 0.15, cohesion: t("COH", 30.0).into() }
+        Self { classes: 20, intensity: true, seed: 0, voxel_size: 0.1, ground_thickness: 0.15, cohesion: 30.0 }
     }
 }
 
@@ -117,7 +117,7 @@ impl Discovery {
             Settings::Default(DefaultSettings { classes, seed, ground_thickness, cohesion, .. }) => Self {
                 settings,
                 ground: Some(Box::new(LowestSurface { thickness: ground_thickness as f32, ..Default::default() })),
-                segmenter: Box::new(StandingObjects { cohesion: cohesion as f32, part_cohesion: t("LAM", 4.0), ..Default::default() }),
+                segmenter: Box::new(StandingObjects { cohesion: cohesion as f32, ..Default::default() }),
                 descriptor: Box::new(MetricFeatures),
                 clusterer: Box::new(KMeans { seed, ..KMeans::new(classes.saturating_sub(1)) }),
                 strategy: Box::new(BestFit::default()),
@@ -142,4 +142,3 @@ impl Default for Discovery {
         Self::new(Settings::default())
     }
 }
-fn t(n: &str, d: f32) -> f32 { std::env::var(n).map_or(d, |v| v.parse().unwrap()) } // TUNE

@@ -116,7 +116,12 @@ impl TreeBuilder {
             let start = place[segment.first as usize] as usize;
             let mut earlier = std::iter::successors(nodes.len().checked_sub(1), |&node| nodes[node].parent);
             let parent = earlier.find(|&node| start < nodes[node].span.end);
-            nodes.push(Node { parent, level: segment.level, span: start..start + segment.size as usize, form: Form::default() });
+            nodes.push(Node {
+                parent,
+                level: segment.level,
+                span: start..start + segment.size as usize,
+                form: Form::default(),
+            });
         }
         SegmentTree { nodes, order }
     }

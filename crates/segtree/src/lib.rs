@@ -27,8 +27,8 @@ mod tree;
 
 pub use builder::TreeBuilder;
 pub use growing::{RegionGrowing, grow_regions};
-pub use thresholds::{MAX_LEVELS, Thresholds};
 pub use standing::StandingObjects;
+pub use thresholds::{MAX_LEVELS, Thresholds};
 pub use tree::{Form, Node, SegmentTree};
 
 use scanlore_geometry::Surface;

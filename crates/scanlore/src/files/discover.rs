@@ -38,7 +38,8 @@ pub fn discover(job: &Job, poses: Option<&Path>, stages: &Discovery, watch: &mut
     };
     let found = stages.discover_watched(clouds, watch)?;
     watch.run(Stage::Report, |_| {
-        let (page, catalogue) = (report(&stages.settings.to_string(), &names, clouds, &found)?, found.catalogue.to_json()?);
+        let (page, catalogue) =
+            (report(&stages.settings.to_string(), &names, clouds, &found)?, found.catalogue.to_json()?);
         output.write(REPORT.as_ref(), |out| out.write_all(page.as_bytes()))?;
         Ok::<_, Error>(output.write(CATALOGUE.as_ref(), |out| out.write_all(catalogue.as_bytes()))?)
     })?;

@@ -78,7 +78,10 @@ impl Segmenter for StandingObjects {
         let cores = cores(&patches, &tight, &objects);
 
         let has_parts = |patch: usize| form_of(objects.region_of(patch)) == Form::Assembly;
-        let in_one_core = stemless.fenced(|[a, b]| cores.labels[a] == cores.labels[b] && has_parts(a));
+        // A narrow strip that has merged into a wall is no stem after all.
+        let is_stem = |patch: usize| stem_of_patch[patch].is_some() && stands_on_stems(objects.region_of(patch));
+        let in_one_core =
+            patches.fenced(|[a, b]| cores.labels[a] == cores.labels[b] && has_parts(a) && !is_stem(a) && !is_stem(b));
         let parts = in_one_core.merged(self.part_cohesion, 4, texture_step);
 
         let form = |level: usize, point: usize| {
@@ -86,7 +89,7 @@ impl Segmenter for StandingObjects {
             let (core, object) = (cores.region_of(patch), objects.region_of(patch));
             match level {
                 0 if !has_parts(patch) => None,
-                0 => Some(if stem_of_patch[patch].is_some() { Form::Stem } else { Form::Stretch }),
+                0 => Some(if is_stem(patch) { Form::Stem } else { Form::Stretch }),
                 1 => Some(form_of(core)).filter(|&form| form != Form::Assembly && core.size() < object.size()),
                 2 => Some(form_of(object)),
                 _ => Some(form_of(groups.region_of(patch))),
@@ -103,7 +106,8 @@ fn cores(patches: &Partition, tight: &Partition, objects: &Partition) -> Partiti
     let is_core = |region: &Region| region.size() >= MIN_CORE && region.bottom < 0.5;
     let within_objects = patches.fenced(|[a, b]| objects.labels[a] == objects.labels[b]);
     let piece = |patch: usize| (objects.region_of(patch).load < MIN_CORE).then_some(tight.labels[patch]);
-    let crumbs_only = |a: &Region, b: &Region| if is_core(a) && is_core(b) { f32::INFINITY } else { smaller_size(a, b) };
+    let crumbs_only =
+        |a: &Region, b: &Region| if is_core(a) && is_core(b) { f32::INFINITY } else { smaller_size(a, b) };
     let pieces = within_objects.grouped(|patch| (objects.labels[patch], piece(patch))).merged(1e4, 10, crumbs_only);
     let stands_alone = |region: &Region| is_core(region) && form_of(region) != Form::Assembly;
     let core = |patch: usize| stands_alone(pieces.region_of(patch)).then_some(pieces.labels[patch]);
@@ -121,6 +125,10 @@ fn form_of(region: &Region) -> Form {
     }
 }
 
+fn stands_on_stems(region: &Region) -> bool {
+    region.stem > 0.3 * (region.size() - region.load)
+}
+
 fn smaller_size(a: &Region, b: &Region) -> f32 {
     a.size().min(b.size())
 }
@@ -129,7 +137,7 @@ fn smaller_size(a: &Region, b: &Region) -> f32 {
 fn unless_free_standing(a: &Region, b: &Region) -> f32 {
     let stands_free = |own: &Region, other: &Region| {
         let towers = own.top > other.top + 0.4 && own.top - own.bottom > 1.2;
-        own.stem > 0.3 * (own.size() - own.load) && other.size() > 0.3 * own.stem && (towers || own.load > own.stem)
+        stands_on_stems(own) && other.size() > 0.3 * own.stem && (towers || own.load > own.stem)
     };
     if stands_free(a, b) || stands_free(b, a) { f32::INFINITY } else { smaller_size(a, b) }
 }
