@@ -50,6 +50,7 @@ impl<'a> Canopy<'a> {
         }
         let hangs = |patch: usize| match stem_of_patch[patch] {
             Some(stem) => stems[stem as usize].bottom >= MAX_HIDDEN_FOOT,
+            None if is_wall(bodies.region_of(patch)) => false,
             None => low_size[bodies.labels[patch] as usize] <= 0.05 * bodies.region_of(patch).size(),
         };
         let hangs: Vec<bool> = (0..patches.regions.len()).map(hangs).collect();
@@ -126,6 +127,10 @@ impl<'a> Canopy<'a> {
 
 /// A load spreads into crumbs and into bodies as rough as itself, so a crown does not take the wall behind it.
 fn continues(from: &Region, into: &Region) -> bool {
-    let (a, b) = (from.texture(), into.texture());
-    into.size() < 30.0 || (4.0 * (a.scatter - b.scatter)).powi(2) + (a.log_thickness - b.log_thickness).powi(2) < 1.0
+    into.size() < 30.0 || from.is_as_rough_as(into)
+}
+
+/// An upper storey hangs above the strips of a wall seen edge-on, but is too large for a sign and too flat for a crown.
+fn is_wall(body: &Region) -> bool {
+    body.size() > 150.0 && body.texture().scatter < 0.35
 }

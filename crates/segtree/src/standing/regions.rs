@@ -5,7 +5,11 @@ use std::{hash::Hash, ops::Add};
 use rustc_hash::FxHashMap;
 use scanlore_geometry::{PlanSpread, Surface, Texture};
 
-use crate::TreeBuilder;
+use crate::{Form, TreeBuilder};
+
+/// A compact thing is no longer and no higher than this, in metres.
+const COMPACT_LENGTH: f32 = 8.0;
+const COMPACT_HEIGHT: f32 = 3.5;
 
 /// What is known about a set of points. Regions add up as their sets unite.
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +45,31 @@ impl Region {
 
     pub(super) fn texture(&self) -> Texture {
         self.textures / self.size()
+    }
+
+    pub(super) fn form(&self) -> Form {
+        if self.stem > 0.4 * self.size() {
+            Form::Stem
+        } else if self.load == 0.0 && self.top < COMPACT_HEIGHT && self.plan.length() < COMPACT_LENGTH {
+            Form::Compact
+        } else {
+            Form::Assembly
+        }
+    }
+
+    /// Whether stems are a good share of what is not carried.
+    pub(super) fn stands_on_stems(&self) -> bool {
+        self.stem > 0.3 * (self.size() - self.load)
+    }
+
+    /// Whether it reaches the ground, and is more than a crumb.
+    pub(super) fn could_stand_alone(&self) -> bool {
+        self.size() >= 40.0 && self.bottom < 0.5
+    }
+
+    pub(super) fn is_as_rough_as(&self, other: &Self) -> bool {
+        let (a, b) = (self.texture(), other.texture());
+        (4.0 * (a.scatter - b.scatter)).powi(2) + (a.log_thickness - b.log_thickness).powi(2) < 1.0
     }
 }
 
