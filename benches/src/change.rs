@@ -21,11 +21,14 @@ pub enum Change {
     ShiftedWithoutSensor,
     /// A random half of its points.
     Halved,
+    /// Its last point thrown far away. That moves the voxel grid, and so shows how much of a score is chance.
+    Regridded,
 }
 
 impl Change {
     /// Every change.
-    pub const ALL: [Self; 5] = [Self::Turned, Self::Shuffled, Self::Shifted, Self::ShiftedWithoutSensor, Self::Halved];
+    pub const ALL: [Self; 6] =
+        [Self::Turned, Self::Shuffled, Self::Shifted, Self::ShiftedWithoutSensor, Self::Halved, Self::Regridded];
 
     /// The changed set.
     pub fn apply(self, set: &Set, seed: u64) -> Result<Set> {
@@ -37,7 +40,7 @@ impl Change {
     fn apply_to(self, sample: &Sample, rng: &mut Pcg64) -> Result<Sample> {
         let old = &sample.cloud;
         let mut kept: Vec<usize> = (0..old.len()).collect();
-        let mut motion = Isometry3::identity();
+        let (mut motion, mut points) = (Isometry3::identity(), old.points().to_vec());
         match self {
             Self::Turned => motion = Isometry3::rotation(Vector3::z() * rng.random_range(0.0..std::f64::consts::TAU)),
             Self::Shuffled => kept.shuffle(rng),
@@ -46,9 +49,14 @@ impl Change {
                 motion = Isometry3::translation(x, y, z);
             }
             Self::Halved => kept.retain(|_| rng.random()),
+            Self::Regridded => {
+                let stray =
+                    Point3::new(rng.random_range(-5e3..5e3), rng.random_range(-5e3..5e3), rng.random_range(0.0..5e3));
+                points.last_mut().into_iter().for_each(|last| *last = stray);
+            }
         }
         let moved = |point: Point3<f32>| <[f64; 3]>::from(motion * (old.origin() + point.coords.cast()));
-        let mut cloud = Cloud::from_fn(kept.len(), |index| moved(old.points()[kept[index]]))?;
+        let mut cloud = Cloud::from_fn(kept.len(), |index| moved(points[kept[index]]))?;
         if let Some(intensity) = old.intensity() {
             cloud = cloud.with_intensity(kept.iter().map(|&index| intensity[index]).collect())?;
         }

@@ -63,7 +63,11 @@ fn kitti_holds_under_every_change() -> Result<()> {
     let set = real("kitti")?;
     let plain = figures(&set.score(&Discovery::default())?);
     for change in Change::ALL {
-        let floors = if change == Change::Halved { [0.76, 0.42, 0.65] } else { plain.map(|figure| figure - 0.03) };
+        let floors = if matches!(change, Change::Halved | Change::Regridded) {
+            [0.76, 0.42, 0.65]
+        } else {
+            plain.map(|figure| figure - 0.03)
+        };
         assert_above(&format!("{change:?}"), &change.apply(&set, 1)?.score(&Discovery::default())?, floors);
     }
     Ok(())

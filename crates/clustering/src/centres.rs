@@ -44,12 +44,16 @@ impl Centres {
         self.set(self.count, &vec![f32::INFINITY; self.length]);
     }
 
+    /// Every two centres, both ways round, with their squared distance.
+    pub(crate) fn gaps(&self) -> impl Iterator<Item = (usize, usize, f32)> {
+        let centres: Vec<Vec<f32>> = (0..self.count).map(|centre| self.get(centre)).collect();
+        let pairs = (0..self.count).flat_map(|a| (0..self.count).filter(move |&b| b != a).map(move |b| (a, b)));
+        pairs.map(move |(a, b)| (a, b, crate::squared_distance(&centres[a], &centres[b])))
+    }
+
     /// One of the two closest centres, if their squared distance is below `limit`.
     pub(crate) fn closer_than(&self, limit: f32) -> Option<usize> {
-        let centres: Vec<Vec<f32>> = (0..self.count).map(|centre| self.get(centre)).collect();
-        let pairs = (0..self.count).flat_map(|a| (0..a).map(move |b| (a, b)));
-        let gaps = pairs.map(|(a, b)| (crate::squared_distance(&centres[a], &centres[b]), a));
-        gaps.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|&(gap, _)| gap < limit).map(|(_, centre)| centre)
+        self.gaps().filter(|&(.., gap)| gap < limit).min_by(|a, b| a.2.total_cmp(&b.2)).map(|(centre, ..)| centre)
     }
 
     /// Moves each centre to the weighted mean of its vectors. One without any stays.
@@ -78,18 +82,20 @@ impl Centres {
 
     #[inline(always)]
     fn nearest<S: Simd>(&self, simd: S, vector: &[f32]) -> (usize, f32) {
-        // Distances are not negative, so their bits sort as they do, and the search needs no branch.
-        let mut best = u64::MAX;
+        let (mut least, mut blocks) = (f32x8::splat(simd, f32::INFINITY), f32x8::splat(simd, 0.0));
         for (block, rows) in self.rows.chunks_exact(self.length).enumerate() {
             let mut distances = f32x8::splat(simd, 0.0);
             for (row, &value) in rows.iter().zip(vector) {
                 let step = f32x8::from_slice(simd, row) - value;
                 distances += step * step;
             }
-            for (lane, distance) in distances.as_slice().iter().enumerate() {
-                best = best.min(u64::from(distance.to_bits()) << 32 | (block * LANES + lane) as u64);
-            }
+            let is_nearer = distances.simd_lt(least);
+            least = is_nearer.select(distances, least);
+            blocks = is_nearer.select(f32x8::splat(simd, block as f32), blocks);
         }
-        (best as u32 as usize, f32::from_bits((best >> 32) as u32))
+        // Distances are not negative, so their bits sort as they do, and the search needs no branch.
+        let keys = least.as_slice().iter().zip(0..).map(|(distance, lane)| u64::from(distance.to_bits()) << 32 | lane);
+        let lane = keys.fold(u64::MAX, u64::min) as usize % LANES;
+        (blocks.as_slice()[lane] as usize * LANES + lane, least.as_slice()[lane])
     }
 }

@@ -8,12 +8,12 @@ use crate::centres::Centres;
 use crate::{Cluster, Clusterer, Error, Progress, Vectors, column, sorted_columns};
 
 /// The most clusters that may be asked for.
-pub const MAX_CLUSTERS: usize = 1000;
+pub const MAX_CLUSTERS: usize = 200;
 
 /// Independent searches, of which the best is kept.
-const SEARCHES: u64 = 4;
-/// Each search tries this often to move a centre elsewhere (Fränti's random swap).
-const SWAPS: usize = 50;
+const SEARCHES: u64 = 2;
+/// Each search tries this often to add a centre where one is missed, and drop one that is not.
+const SWAPS: usize = 120;
 /// The searches run on a sample of at most this many vectors.
 const SAMPLE_SIZE: usize = 4000;
 const MAX_ROUNDS: usize = 50;
@@ -34,14 +34,14 @@ pub struct KMeans {
 impl KMeans {
     /// At most `count` clusters, of which near duplicates merge.
     pub fn new(count: usize) -> Self {
-        Self { count, separation: 0.3, seed: 0 }
+        Self { count, separation: (1.3 / (count as f32).sqrt()).min(0.3), seed: 0 }
     }
 }
 
 impl Clusterer for KMeans {
     fn cluster_weighted(&self, vectors: &Vectors, weights: &[f32], progress: Progress) -> Result<Vec<Cluster>, Error> {
         if !((1..=MAX_CLUSTERS).contains(&self.count) && (0.0..=1.0).contains(&self.separation)) {
-            return Err(Error::Setting("k-means needs 1 to 1000 clusters, and a separation from 0 to 1"));
+            return Err(Error::Setting("k-means needs 1 to 200 clusters, and a separation from 0 to 1"));
         }
         let columns = sorted_columns(vectors, weights)?;
         let all = Items(columns.iter().map(|&index| (column(vectors, index), weights[index])).collect());
@@ -107,8 +107,10 @@ impl Items<'_> {
             }
             let Some(vector) = self.badly_served(&fit, rng) else { break };
             let mut centres = fit.centres.clone();
-            centres.set(rng.random_range(0..centres.len()), vector);
-            fit = std::cmp::min_by(fit, self.refine(centres, 3), |a, b| a.cost.total_cmp(&b.cost));
+            centres.push(vector);
+            let mut grown = self.refine(centres, 2);
+            grown.centres.remove(self.least_missed(&grown, rng));
+            fit = std::cmp::min_by(fit, self.refine(grown.centres, 3), |a, b| a.cost.total_cmp(&b.cost));
         }
         Ok(self.refine(fit.centres, MAX_ROUNDS))
     }
@@ -122,6 +124,15 @@ impl Items<'_> {
             left < 0.0
         });
         found.map(|((vector, _), _)| *vector)
+    }
+
+    /// A centre that would cost little to merge into another (Ward's cost), with some chance in the choice.
+    fn least_missed(&self, fit: &Fit, rng: &mut Pcg64) -> usize {
+        let mut weights = vec![f32::MIN_POSITIVE; fit.centres.len()];
+        self.0.iter().zip(&fit.nearest).for_each(|((_, weight), &(centre, _))| weights[centre] += weight);
+        let chances: Vec<f32> = weights.iter().map(|_| rng.random_range(1.0..3.0)).collect();
+        let cost = |(a, b, gap): (usize, usize, f32)| (chances[a] * gap / (1.0 / weights[a] + 1.0 / weights[b]), a);
+        fit.centres.gaps().map(cost).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, centre)| centre)
     }
 
     fn assign(&self, centres: Centres) -> Fit {

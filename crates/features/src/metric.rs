@@ -67,16 +67,16 @@ impl Descriptor for MetricFeatures {
                 2.0 * texture.log_thickness,
                 texture.intensity,
                 2.5 * log_length(reach),
-                5.0 * (segment.mean(|point| surface.heights()[point]) - bottom + 0.05) / (top - bottom + 0.1),
-                0.7 * log_length(object.length.min(8.0)),
+                4.0 * (segment.mean(|point| surface.heights()[point]) - bottom + 0.05) / (top - bottom + 0.1),
+                0.8 * log_length(object.length.min(8.0)),
             ]);
             match form {
                 Form::Stem => {
                     let load = (object.size / segment.size()).min(8.0).ln();
                     features[7..11].copy_from_slice(&[
                         4.0,
-                        2.0 * segment.log_girth(),
-                        4.0 * (log_length(top) - 1.0),
+                        2.5 * segment.log_girth(),
+                        3.5 * (log_length(top) - 1.0),
                         load,
                     ]);
                 }
@@ -150,7 +150,7 @@ impl View<'_> {
         box_size(&self.points().map(|point| self.position(point)).collect::<Vec<_>>())[1]
     }
 
-    /// Measured slice by slice, so that a lean or a sign does not thicken a post. It is 0 at about 0.3 m.
+    /// The median over slices, so that a lean or a sign does not thicken a post. It is 0 at about 0.3 m.
     fn log_girth(&self) -> f32 {
         let slice_of = |point: usize| (self.surface.heights()[point] / SLICE) as i32;
         let mut slices = FxHashMap::default();
@@ -158,6 +158,8 @@ impl View<'_> {
             *slices.entry(slice_of(point)).or_insert(PlanSpread::EMPTY) +=
                 PlanSpread::of(self.position(point).coords.xy());
         }
-        1.0 + self.mean(|point| (slices[&slice_of(point)].length() + 0.1).ln())
+        let mut widths: Vec<f32> = slices.values().map(PlanSpread::length).collect();
+        let middle = widths.len() / 2;
+        1.0 + (*widths.select_nth_unstable_by(middle, f32::total_cmp).1 + 0.1).ln()
     }
 }

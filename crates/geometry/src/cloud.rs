@@ -121,9 +121,8 @@ impl Cloud {
     /// LAS file that never had any, count as none.
     pub fn with_intensity(mut self, intensity: Vec<f32>) -> Result<Self, Error> {
         Error::check_length("intensities", self.len(), intensity.len())?;
-        let mut values = intensity.iter().filter(|value| value.is_finite());
-        let varies = values.next().is_some_and(|first| values.any(|value| value != first));
-        self.intensity = varies.then_some(intensity);
+        let is_blank = intensity.len() > 1 && intensity.iter().all(|&value| value == intensity[0] || value.is_nan());
+        self.intensity = (!is_blank).then_some(intensity);
         Ok(self)
     }
 

@@ -3,6 +3,7 @@
 //! The result does not depend on the order of the input: voxels come in the order of a Z-curve,
 //! which also keeps near voxels near in memory, and centroids are summed as integers.
 
+use nalgebra::Isometry3;
 use rayon::prelude::*;
 
 use crate::{Error, MAX_POINTS, MAX_REACH, Point};
@@ -18,6 +19,7 @@ const NO_VOXEL: u32 = u32::MAX;
 /// The occupied cubes of a grid, and the cube that each point fell into.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Voxels {
+    grid_from_cloud: Isometry3<f32>,
     centroids: Vec<Point>,
     counts: Vec<u32>,
     voxel_of_point: Vec<u32>,
@@ -29,21 +31,29 @@ impl Voxels {
     /// Groups points by cubes of `size` metres. Points that are not finite, or lie beyond
     /// [`MAX_REACH`], belong to no voxel.
     pub fn new(points: &[Point], size: f32) -> Result<Self, Error> {
+        Self::in_frame(points, size, Isometry3::identity())
+    }
+
+    /// The same on a grid of another frame, such as [`own_frame`](crate::own_frame). Centroids are in that frame.
+    pub fn in_frame(points: &[Point], size: f32, grid_from_cloud: Isometry3<f32>) -> Result<Self, Error> {
         let mut voxels = Self::default();
-        voxels.refill(points, size)?;
+        voxels.refill(points, size, grid_from_cloud)?;
         Ok(Self { keys: Vec::new(), ..voxels })
     }
 
-    /// As [`Voxels::new`], in the memory of the last call.
-    pub fn refill(&mut self, points: &[Point], size: f32) -> Result<(), Error> {
+    /// As [`Voxels::in_frame`], in the memory of the last call.
+    pub fn refill(&mut self, points: &[Point], size: f32, grid_from_cloud: Isometry3<f32>) -> Result<(), Error> {
         if !(size >= MIN_VOXEL_SIZE && size.is_finite()) {
             return Err(Error::Setting { name: "the voxel size", value: size.into(), allowed: "0.01 m or more" });
         }
         if points.len() > MAX_POINTS {
             return Err(Error::TooManyPoints { count: points.len() });
         }
-        let Self { centroids, counts, voxel_of_point, keys } = self;
-        points.par_iter().enumerate().map(|(index, point)| key(point, size, index)).collect_into_vec(keys);
+        self.grid_from_cloud = grid_from_cloud;
+        let Self { centroids, counts, voxel_of_point, keys, .. } = self;
+        let (turn, shift) = (grid_from_cloud.rotation.to_rotation_matrix(), grid_from_cloud.translation.vector);
+        let on_grid = |point: &Point| turn * point + shift;
+        points.par_iter().enumerate().map(|(index, point)| key(&on_grid(point), size, index)).collect_into_vec(keys);
         keys.par_sort_unstable();
         keys.truncate(keys.partition_point(|&key| key != u128::MAX));
 
@@ -55,7 +65,7 @@ impl Voxels {
             let mut sum = [0i64; 3];
             for index in members.iter().map(|&key| key as u32 as usize) {
                 voxel_of_point[index] = centroids.len() as u32;
-                for (total, &value) in sum.iter_mut().zip(points[index].iter()) {
+                for (total, &value) in sum.iter_mut().zip(on_grid(&points[index]).iter()) {
                     *total += (f64::from(value) * STEPS_PER_UNIT) as i64;
                 }
             }
@@ -65,6 +75,11 @@ impl Voxels {
         }
         keys.clear();
         Ok(())
+    }
+
+    /// Takes the input's points to the frame of the centroids.
+    pub fn grid_from_cloud(&self) -> Isometry3<f32> {
+        self.grid_from_cloud
     }
 
     /// The mean position of each voxel's points.

@@ -31,7 +31,7 @@ pub struct BestFit {
 impl Default for BestFit {
     /// For the trees of [`StandingObjects`].
     fn default() -> Self {
-        Self { object_level: StandingObjects::OBJECT_LEVEL, caution: 0.5, stem_weight: 4.0 }
+        Self { object_level: StandingObjects::OBJECT_LEVEL, caution: 0.5, stem_weight: 5.0 }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Labelling new clouds from a catalogue.
 
-use scanlore_geometry::{Cloud, Voxels};
+use scanlore_geometry::{Cloud, Voxels, own_frame};
 use scanlore_inference::{self as inference, Catalogue, Evidence, Model, label_points};
 
 use crate::discovery::serves_intensity;
@@ -71,7 +71,7 @@ impl Classifier {
         self.labels.resize_with(clouds.len(), Labels::default);
         let size = self.stages.settings.voxel_size();
         watch.each(Stage::Voxels, (clouds, &mut self.voxels), |(cloud, voxels)| {
-            Ok(voxels.refill(cloud.points(), size)?)
+            Ok(voxels.refill(cloud.points(), size, own_frame(cloud.points()))?)
         })?;
         let scenes = self.stages.describe(clouds, &self.voxels, self.catalogue.needs_intensity, watch)?;
         watch.run(Stage::Inference, |_| {

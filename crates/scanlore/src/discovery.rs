@@ -2,7 +2,7 @@
 
 use scanlore_clustering::Clusterer;
 use scanlore_features::Descriptor;
-use scanlore_geometry::{Cloud, Ground, Voxels};
+use scanlore_geometry::{Cloud, Ground, Voxels, own_frame};
 use scanlore_inference::{CATALOGUE_FORMAT, Catalogue, Evidence, Strategy, label_points};
 use scanlore_segtree::Segmenter;
 
@@ -46,7 +46,9 @@ impl Discovery {
         let needs_intensity =
             self.wants_intensity() && clouds.iter().any(has_points) && clouds.iter().all(serves_intensity);
         let size = self.settings.voxel_size();
-        let voxels = watch.each(Stage::Voxels, clouds, |cloud| Ok(Voxels::new(cloud.points(), size)?))?;
+        let voxels = watch.each(Stage::Voxels, clouds, |cloud| {
+            Ok(Voxels::in_frame(cloud.points(), size, own_frame(cloud.points()))?)
+        })?;
         let scenes = self.describe(clouds, &voxels, needs_intensity, watch)?;
         let clusters = watch.run(Stage::Clustering, |progress| {
             self.clusterer.cluster_weighted(&scenes.features, &scenes.weights, progress)

@@ -28,7 +28,8 @@ impl Inventory {
                 centroids.extend((label.instance > 0).then_some(centroid));
             }
             let measure = |([class, instance], (points, centroids)): ([u32; 2], (usize, Vec<Point>))| {
-                let centre = cloud.origin() + UprightFrame::new(centroids.iter().copied()).centroid.coords.cast();
+                let centre = UprightFrame::new(centroids.iter().copied()).centroid;
+                let centre = cloud.origin() + voxels.grid_from_cloud().inverse_transform_point(&centre).coords.cast();
                 let position = <[f64; 3]>::from(centre).map(|value| (value * 100.0).round() / 100.0);
                 let size = box_size(&centroids).map(|side| (side * 100.0).round() / 100.0);
                 (class, points, Exemplar { cloud: index, instance, position, size })

@@ -23,7 +23,7 @@ pub enum Settings {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct DefaultSettings {
-    /// The most classes to find, the ground included; from 2 to 1000.
+    /// The most classes to find, the ground included; from 2 to 200.
     pub classes: usize,
     /// Whether to use intensity when every cloud has it.
     pub intensity: bool,
@@ -94,7 +94,7 @@ impl Settings {
     pub(crate) fn check(&self) -> Result<(), crate::Error> {
         match self {
             Self::Default(settings) if !(2..=MAX_CLUSTERS).contains(&settings.classes) => {
-                Err(crate::Error::Setting("the number of classes must be from 2 to 1000"))
+                Err(crate::Error::Setting("the number of classes must be from 2 to 200"))
             }
             _ => Ok(()),
         }

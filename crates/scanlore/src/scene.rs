@@ -132,7 +132,7 @@ fn standing_surface(
     let points = pick(voxels.centroids(), &standing);
     let mut surface = match (cloud.sensor(), cloud.sensor_of(0)) {
         (None, Some(_)) => Surface::seen_from(points, NEIGHBOURS, &pick(&nearest_sensors(cloud, voxels), &standing))?,
-        (sensor, _) => Surface::new(points, NEIGHBOURS, sensor)?,
+        (sensor, _) => Surface::new(points, NEIGHBOURS, sensor.map(|sensor| voxels.grid_from_cloud() * sensor))?,
     };
     surface = surface.with_counts(pick(voxels.counts(), &standing))?;
     if let Some(terrain) = terrain {
@@ -149,6 +149,7 @@ fn nearest_sensors(cloud: &Cloud, voxels: &Voxels) -> Vec<Point> {
     let mut sensors = vec![Point::from([f32::INFINITY; 3]); voxels.counts().len()];
     let seen = voxels.of_points().enumerate().filter_map(|(point, voxel)| voxel.zip(cloud.sensor_of(point)));
     for (voxel, sensor) in seen {
+        let sensor = voxels.grid_from_cloud() * sensor;
         let distance = |sensor: Point| (sensor - voxels.centroids()[voxel]).norm_squared();
         if distance(sensor) < distance(sensors[voxel]) {
             sensors[voxel] = sensor;

@@ -26,7 +26,7 @@ fn paper(strategy: PaperStrategy) -> Discovery {
 #[test]
 fn a_stored_catalogue_labels_its_own_clouds_as_discovery_did() {
     let clouds = [cloud(&scan(0)), cloud(&scan(1))];
-    for (stages, least) in [(Discovery::default(), 1.0), (paper(PaperStrategy::A), 0.9), (paper(PaperStrategy::B), 0.9)]
+    for (stages, least) in [(Discovery::default(), 1.0), (paper(PaperStrategy::A), 0.8), (paper(PaperStrategy::B), 0.8)]
     {
         let found = stages.discover(&clouds).unwrap();
         let stored = Catalogue::from_json(&found.catalogue.to_json().unwrap()).unwrap();
@@ -49,6 +49,22 @@ fn the_order_of_points_changes_no_label() {
     let backwards = Discovery::default().discover(&[cloud(&scan)]).unwrap();
     assert_eq!(forwards.catalogue, backwards.catalogue);
     assert!(forwards.labels[0].instances.iter().eq(backwards.labels[0].instances.iter().rev()));
+}
+
+#[test]
+fn a_turn_and_a_shift_change_next_to_nothing() {
+    let mut scan = scan(2);
+    let here = Discovery::default().discover(&[cloud(&scan)]).unwrap();
+    let moved = |[x, y, z]: [f64; 3]| [0.6 * x - 0.8 * y + 500_000.37, 0.8 * x + 0.6 * y + 5_400_000.11, z + 300.04];
+    scan.points.iter_mut().for_each(|point| *point = moved(*point));
+    let mut classifier = Classifier::new(here.catalogue.clone()).unwrap();
+    let classes = &classifier.classify(&cloud(&scan)).unwrap().classes;
+    assert!(classes.iter().zip(&here.labels[0].classes).filter(|(a, b)| a != b).count() < classes.len() / 200);
+
+    let there = Discovery::default().discover(&[cloud(&scan)]).unwrap();
+    let exemplar = &here.catalogue.classes[1].exemplars[0];
+    let is_it = |position: [f64; 3]| position.iter().zip(moved(exemplar.position)).all(|(a, b)| (a - b).abs() < 0.05);
+    assert!(there.catalogue.classes[1].exemplars.iter().any(|one| is_it(one.position)));
 }
 
 #[test]

@@ -8,8 +8,8 @@ use scanlore_bench::{Set, ablation, feet};
 
 use crate::{Programs, heading};
 
-/// Scores move by a few hundredths with the voxel grid, so the ablation averages this many turns.
-const TURNS: u64 = 4;
+/// Scores move by a few hundredths with the voxel grid, so the ablation averages this many grids.
+const GRIDS: u64 = 4;
 
 fn figures(scores: &Scores) -> [Option<f64>; 3] {
     [scores.s_assoc, scores.named_miou, scores.vehicle_f1]
@@ -72,13 +72,13 @@ pub(crate) fn transfer(set: &Set) -> Result<()> {
 }
 
 pub(crate) fn ablation(sets: &[Set]) -> Result<()> {
-    let turns = |set| (1..=TURNS).map(|seed| Change::Turned.apply(set, seed)).collect::<Result<Vec<_>>>();
-    let turned: Vec<Vec<Set>> = sets.iter().map(turns).collect::<Result<_>>()?;
+    let grids = |set| (1..=GRIDS).map(|seed| Change::Regridded.apply(set, seed)).collect::<Result<Vec<_>>>();
+    let regridded: Vec<Vec<Set>> = sets.iter().map(grids).collect::<Result<_>>()?;
     heading(&std::iter::once("Variant").chain(sets.iter().map(|set| set.name.as_str())).collect::<Vec<_>>());
     for (name, stages) in ablation::variants() {
         let mean =
-            |turns: &Vec<Set>| Ok(cell(&turns.iter().map(|set| set.score(&stages)).collect::<Result<Vec<_>>>()?, 3));
-        println!("| {name} | {} |", turned.iter().map(mean).collect::<Result<Vec<_>>>()?.join(" | "));
+            |grids: &Vec<Set>| Ok(cell(&grids.iter().map(|set| set.score(&stages)).collect::<Result<Vec<_>>>()?, 3));
+        println!("| {name} | {} |", regridded.iter().map(mean).collect::<Result<Vec<_>>>()?.join(" | "));
     }
     Ok(())
 }

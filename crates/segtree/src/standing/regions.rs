@@ -5,6 +5,7 @@ use std::{hash::Hash, ops::Add};
 use rustc_hash::FxHashMap;
 use scanlore_geometry::{PlanSpread, Surface, Texture};
 
+use super::stems::MAX_WIDTH;
 use crate::{Form, TreeBuilder};
 
 /// A compact thing is no longer and no higher than this, in metres.
@@ -48,7 +49,9 @@ impl Region {
     }
 
     pub(super) fn form(&self) -> Form {
-        if self.stem > 0.4 * self.size() {
+        // A post may have an arm or a sign, but a row of strips is no stem.
+        let widest = if self.stem > 0.4 * self.size() { 2.0 * MAX_WIDTH } else { MAX_WIDTH };
+        if self.stands_on_stems() && self.plan.length() < widest {
             Form::Stem
         } else if self.load == 0.0 && self.top < COMPACT_HEIGHT && self.plan.length() < COMPACT_LENGTH {
             Form::Compact

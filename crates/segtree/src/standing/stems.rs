@@ -9,7 +9,7 @@ const SLICE: f32 = 0.25;
 /// Within a slice, points are thinned to this many metres, and join across this gap plus their spacing.
 const SLICE_GAP: f32 = 0.15;
 /// The widest slice of a stem, in metres.
-const MAX_WIDTH: f32 = 1.1;
+pub(super) const MAX_WIDTH: f32 = 1.1;
 /// A stem goes on across this many slices, since far rings leave some empty.
 const MAX_SKIP: i32 = 3;
 const MIN_SLICES: usize = 4;
