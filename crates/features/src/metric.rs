@@ -25,18 +25,18 @@ const DARK: f32 = 0.1;
 /// | 5 | all | Whether its points sit low or high within it |
 /// | 6 | all | The length of its object |
 /// | 7 to 10 | stems | Being one; girth; height; how much it carries |
-/// | 11, 12 | compact things | Width; the share of dark returns |
+/// | 11 to 13 | compact things | Width; the share of dark returns; height |
 #[derive(Clone, Copy, Debug, Default)]
 pub struct MetricFeatures;
 
 impl MetricFeatures {
     /// The number of features.
-    pub const LENGTH: usize = 13;
+    pub const LENGTH: usize = 14;
 }
 
 impl Descriptor for MetricFeatures {
     fn name(&self) -> String {
-        "metric-13".into()
+        "metric-14".into()
     }
 
     fn describe(&self, surface: &Surface, tree: &SegmentTree) -> Result<Features, Error> {
@@ -84,6 +84,7 @@ impl Descriptor for MetricFeatures {
                     let is_dark = |point: usize| surface.intensity().is_some_and(|intensity| intensity[point] < DARK);
                     features[11] = 2.0 * (segment.width().min(2.5) + 0.3).ln();
                     features[12] = 2.5 * segment.mean(|point| is_dark(point).into()).sqrt();
+                    features[13] = 2.0 * (log_length(top) - 0.7);
                 }
                 Form::Stretch | Form::Assembly => {}
             }

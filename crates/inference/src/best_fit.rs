@@ -10,7 +10,7 @@ use crate::{Class, Error, Evidence, Member, Model, Segment, Strategy};
 /// A smaller segment, in points of the surface, teaches nothing; a smaller object is no instance.
 const MIN_SIZE: usize = 10;
 /// A segment fits a class up to this many spreads from its centre.
-const REACH: f32 = 2.5;
+const REACH: f32 = 2.0;
 
 /// Learns classes from the objects at one level of the trees, or from their parts if they are
 /// assemblies. It then splits or joins objects wherever that makes them fit those classes clearly better.
