@@ -28,7 +28,6 @@ impl DiscoveryReport<'_> {
             points: total(&self.clouds, |cloud| cloud.points.len()),
             skipped: total(&self.clouds, |cloud| cloud.skipped),
             labelled: total(&self.classes, |class| class.points),
-            instances: total(&self.classes, |class| class.instances),
         };
         page.render().map_err(|error| Error::Page { cause: error.to_string() })
     }
@@ -44,7 +43,6 @@ struct Page<'a> {
     points: usize,
     skipped: usize,
     labelled: usize,
-    instances: usize,
 }
 
 impl Page<'_> {

@@ -18,6 +18,8 @@ const GRIP_ABOVE: f32 = 1.0;
 /// How far a load reaches from its stem, and from a stem that only stands in another's load.
 const REACH: f32 = 8.0;
 const BYSTANDER_REACH: f32 = 0.3;
+/// A sign or a lamp's arm has no more points than this.
+const LARGEST_FITTING: f32 = 150.0;
 
 /// The stem that carries each patch.
 pub(super) fn carriers(
@@ -100,28 +102,58 @@ impl<'a> Canopy<'a> {
         carriers
     }
 
-    /// Cuts the reach of each stem that stands in a neighbour's load, as a lamp does in a crown: it
-    /// is much the thinner one, or it is thinner and their joint load is centred on the other.
+    /// Cuts the reach of each stem that stands in a neighbour's load, as a lamp does in a crown: it rises
+    /// above the load, or it is much the thinner one, or it is thinner and their joint load is centred on the other.
     fn reaches(&self, carriers: &[Option<u32>]) -> Vec<f32> {
-        let mut loads = vec![PlanSpread::EMPTY; self.stems.len()];
+        let mut loads: Vec<Load> = self.stems.iter().map(Load::on).collect();
         for (patch, stem) in self.patches.regions.iter().zip(carriers) {
-            stem.iter().for_each(|&stem| loads[stem as usize] += patch.plan);
+            stem.iter().for_each(|&stem| loads[stem as usize].add(patch, &self.stems[stem as usize]));
         }
-        let mut reaches = vec![REACH; self.stems.len()];
+        let is_mast: Vec<bool> = loads.iter().map(Load::hangs_below_its_mast).collect();
+        let mut reaches: Vec<f32> =
+            is_mast.iter().map(|&is_mast| if is_mast { BYSTANDER_REACH } else { REACH }).collect();
         for contact in &self.patches.contacts {
             let [Some(a), Some(b)] = contact.ends().map(|patch| carriers[patch]) else { continue };
             let (a, b) = (a as usize, b as usize);
             let (host, guest) = if self.stems[a].width > self.stems[b].width { (a, b) } else { (b, a) };
             let apart = self.stems[guest].tip - self.stems[host].tip;
-            if a == b || apart.norm() > 0.5 * REACH {
+            if a == b || is_mast[a] || is_mast[b] || apart.norm() > 0.5 * REACH {
                 continue;
             }
-            let lean = ((loads[a] + loads[b]).centre() - self.stems[host].tip).dot(&apart) / apart.norm_squared();
+            let lean =
+                ((loads[a].plan + loads[b].plan).centre() - self.stems[host].tip).dot(&apart) / apart.norm_squared();
             if lean < 0.25 || self.stems[guest].width < 0.6 * self.stems[host].width {
                 reaches[guest] = BYSTANDER_REACH;
             }
         }
         reaches
+    }
+}
+
+/// What one stem was given.
+struct Load {
+    plan: PlanSpread,
+    /// The sum of its points' heights.
+    heights: f32,
+    /// The top of the stem, or of a further stem that continues it above the foliage.
+    mast_top: f32,
+}
+
+impl Load {
+    fn on(stem: &Stem) -> Self {
+        Self { plan: PlanSpread::EMPTY, heights: 0.0, mast_top: stem.top }
+    }
+
+    fn add(&mut self, patch: &Region, stem: &Stem) {
+        self.plan += patch.plan;
+        self.heights += patch.size() * 0.5 * (patch.bottom + patch.top);
+        if patch.stem > 0.0 && (patch.plan.centre() - stem.tip).norm() < GRIP {
+            self.mast_top = self.mast_top.max(patch.top);
+        }
+    }
+
+    fn hangs_below_its_mast(&self) -> bool {
+        self.plan.count() > LARGEST_FITTING && self.heights / self.plan.count() < self.mast_top - 0.5
     }
 }
 
@@ -132,5 +164,5 @@ fn continues(from: &Region, into: &Region) -> bool {
 
 /// An upper storey hangs above the strips of a wall seen edge-on, but is too large for a sign and too flat for a crown.
 fn is_wall(body: &Region) -> bool {
-    body.size() > 150.0 && body.texture().scatter < 0.35
+    body.size() > LARGEST_FITTING && body.texture().scatter < 0.35
 }
