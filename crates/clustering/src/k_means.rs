@@ -95,8 +95,9 @@ impl Items<'_> {
     }
 
     fn search(&self, count: usize, rng: &mut Pcg64, progress: Progress) -> Result<Fit, Error> {
-        let mut fit = self.assign(Centres::new(self.0[rng.random_range(0..self.0.len())].0));
-        while let Some(vector) = self.badly_served(&fit, rng).filter(|_| fit.centres.len() < count) {
+        let mut fit = self.refine(Centres::new(self.0[0].0), 1);
+        let tickets = self.tickets(self.variance().sqrt());
+        while let Some(vector) = self.badly_served(&fit, &tickets, rng).filter(|_| fit.centres.len() < count) {
             fit.centres.push(vector);
             fit = self.assign(fit.centres);
         }
@@ -105,25 +106,36 @@ impl Items<'_> {
             if progress(swap as f32 / SWAPS as f32).is_break() {
                 return Err(Error::Cancelled);
             }
-            let Some(vector) = self.badly_served(&fit, rng) else { break };
+            let Some(vector) = self.badly_served(&fit, &tickets, rng) else { break };
             let mut centres = fit.centres.clone();
             centres.push(vector);
             let mut grown = self.refine(centres, 2);
             grown.centres.remove(self.least_missed(&grown, rng));
-            fit = std::cmp::min_by(fit, self.refine(grown.centres, 3), |a, b| a.cost.total_cmp(&b.cost));
+            let swapped = self.refine(grown.centres, 3);
+            if swapped.cost < fit.cost {
+                fit = swapped;
+            }
         }
         Ok(self.refine(fit.centres, MAX_ROUNDS))
     }
 
+    /// A number for each item that follows from its rough place, and not from the other items. So
+    /// an input that has hardly changed gets the same draws, and the same clusters.
+    fn tickets(&self, scale: f32) -> Vec<u64> {
+        let ticket = |&(vector, _): &(&[f32], f32)| {
+            vector.iter().fold(0, |ticket, value| mix(ticket ^ (4.0 * value / scale) as i64 as u64))
+        };
+        self.0.iter().map(ticket).collect()
+    }
+
     /// An item drawn by its share of the cost, as in k-means++; none once every item is a centre.
-    fn badly_served(&self, fit: &Fit, rng: &mut Pcg64) -> Option<&[f32]> {
-        let mut left = rng.random::<f64>() * fit.cost;
-        let mut items = self.0.iter().zip(&fit.nearest);
-        let found = items.find(|((_, weight), (_, distance))| {
-            left -= f64::from(weight * distance);
-            left < 0.0
-        });
-        found.map(|((vector, _), _)| *vector)
+    fn badly_served(&self, fit: &Fit, tickets: &[u64], rng: &mut Pcg64) -> Option<&[f32]> {
+        let draw: u64 = rng.random();
+        let priority = |((&(vector, weight), (_, distance)), ticket): ((&(_, f32), &(_, f32)), &u64)| {
+            (weight * distance / ((mix(ticket ^ draw) >> 40) as f32 + 1.0), vector)
+        };
+        let highest = self.0.iter().zip(&fit.nearest).zip(tickets).map(priority).max_by(|a, b| a.0.total_cmp(&b.0));
+        highest.filter(|&(priority, _)| priority > 0.0).map(|(_, vector)| vector)
     }
 
     /// A centre that would cost little to merge into another (Ward's cost), with some chance in the choice.
@@ -164,4 +176,10 @@ impl Items<'_> {
     fn variance(&self) -> f32 {
         (self.refine(Centres::new(self.0[0].0), 1).cost / self.total_weight()) as f32
     }
+}
+
+/// Spreads every bit of `value` over the result.
+fn mix(value: u64) -> u64 {
+    let product = u128::from(value.wrapping_add(1)) * 0x9e37_79b9_7f4a_7c15;
+    (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xbf58_476d_1ce4_e5b9)
 }

@@ -49,7 +49,7 @@ impl StandingObjects {
 
 impl Default for StandingObjects {
     fn default() -> Self {
-        Self { cohesion: 30.0, part_cohesion: 4.0, stems: true }
+        Self { cohesion: 30.0, part_cohesion: 7.0, stems: true }
     }
 }
 
