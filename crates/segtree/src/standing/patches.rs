@@ -34,12 +34,12 @@ pub(super) fn find(surface: &Surface, stems: &Stems) -> Result<(Partition, Vec<u
 
     let members = Groups::new(cells.centroids().len(), cell_of_point.iter().copied().zip(0u32..));
     let near_cells = Neighbours::find(cells.centroids(), CELL_NEIGHBOURS)?;
-    let contacts_of = |cell: usize| {
-        let mut contacts = Vec::<Contact>::new();
+    let add_contacts = |mut contacts: Vec<Contact>, cell: usize| {
+        let first = contacts.len();
         let mut touch = |a: usize, b: usize| {
             let between = [patch_of_point[a], patch_of_point[b]];
             if between[0] != between[1] {
-                match contacts.iter_mut().find(|contact| contact.between == between) {
+                match contacts[first..].iter_mut().rev().find(|contact| contact.between == between) {
                     Some(contact) => contact.strength += gaps.strength(a, b),
                     None => contacts.push(Contact { between, strength: gaps.strength(a, b) }),
                 }
@@ -54,8 +54,9 @@ pub(super) fn find(surface: &Surface, stems: &Stems) -> Result<(Partition, Vec<u
         }
         contacts
     };
-    let contacts: Vec<Vec<Contact>> = (0..cells.centroids().len()).into_par_iter().map(contacts_of).collect();
-    let contacts = contacts.into_iter().flatten().filter(|contact| contact.strength > 0.0);
+    let contacts: Vec<Vec<Contact>> =
+        (0..cells.centroids().len()).into_par_iter().fold(Vec::new, add_contacts).collect();
+    let contacts = contacts.iter().flatten().copied().filter(|contact| contact.strength > 0.0);
     Ok((Partition::of_patches(regions.collect(), contacts), patch_of_point))
 }
 

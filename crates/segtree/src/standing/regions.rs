@@ -3,7 +3,7 @@
 use std::{hash::Hash, ops::Add};
 
 use rustc_hash::FxHashMap;
-use scanlore_geometry::{PlanSpread, Surface, Texture};
+use scanlore_geometry::{Groups, PlanSpread, Surface, Texture};
 
 use super::stems::MAX_WIDTH;
 use crate::{Form, TreeBuilder};
@@ -115,8 +115,8 @@ pub(super) struct Partition {
 
 impl Partition {
     /// Each region as a patch of its own.
-    pub(super) fn of_patches(regions: Vec<Region>, contacts: impl Iterator<Item = Contact>) -> Self {
-        Self { labels: (0..regions.len() as u32).collect(), contacts: summed(contacts), regions }
+    pub(super) fn of_patches(regions: Vec<Region>, contacts: impl Iterator<Item = Contact> + Clone) -> Self {
+        Self { labels: (0..regions.len() as u32).collect(), contacts: summed(regions.len(), contacts), regions }
     }
 
     pub(super) fn region_of(&self, patch: usize) -> &Region {
@@ -133,7 +133,7 @@ impl Partition {
         }
         let moved = |contact: &Contact| Contact { between: contact.ends().map(|end| groups[end]), ..*contact };
         let labels = self.labels.iter().map(|&region| groups[region as usize]).collect();
-        Self { regions, contacts: summed(self.contacts.iter().map(moved)), labels }
+        Self { contacts: summed(regions.len(), self.contacts.iter().map(moved)), regions, labels }
     }
 
     /// Forgets the contacts between regions that are not `allowed` to merge.
@@ -146,39 +146,43 @@ impl Partition {
     ///
     /// The limit is reached by `steps` doublings, and contacts are added up after every round.
     pub(super) fn merged(mut self, limit: f32, steps: i32, cost: impl Fn(&Region, &Region) -> f32) -> Self {
-        for limit in (0..steps).rev().map(|halvings| limit * 0.5f32.powi(halvings)) {
-            while let Some(mut sets) = self.merge_round(limit, &cost) {
-                self = self.grouped(|region| sets.leader_of(region));
-            }
-        }
-        self
-    }
-
-    fn merge_round(&self, limit: f32, cost: impl Fn(&Region, &Region) -> f32) -> Option<TreeBuilder> {
-        let priced = self.contacts.iter().map(|contact| {
-            let [a, b] = contact.ends();
-            (cost(&self.regions[a], &self.regions[b]) / contact.strength, contact)
-        });
-        let mut cheap: Vec<(f32, &Contact)> = priced.filter(|&(price, _)| price < limit).collect();
-        if cheap.is_empty() {
-            return None;
-        }
-        cheap.sort_by(|a, b| a.0.total_cmp(&b.0));
         let (mut sets, mut regions) = (TreeBuilder::new(self.regions.len(), 1), self.regions.clone());
-        for (_, contact) in cheap {
-            let [a, b] = contact.ends().map(|end| sets.leader_of(end));
-            // Earlier merges of this round may have made this one dearer.
-            if a != b && cost(&regions[a], &regions[b]) / contact.strength < limit {
-                sets.join(a, b);
-                regions[sets.leader_of(a)] = regions[a] + regions[b];
+        let price = |regions: &[Region], [a, b]: [usize; 2], strength: f32| cost(&regions[a], &regions[b]) / strength;
+        for limit in (0..steps).rev().map(|halvings| limit * 0.5f32.powi(halvings)) {
+            // Contacts before this one have been found too dear, and have not changed since.
+            let mut settled = 0;
+            while settled < self.contacts.len() {
+                let priced =
+                    self.contacts[settled..].iter().map(|one| (price(&regions, one.ends(), one.strength), *one));
+                let mut cheap: Vec<(f32, Contact)> = priced.filter(|&(price, _)| price < limit).collect();
+                if cheap.is_empty() {
+                    break;
+                }
+                cheap.sort_unstable_by_key(|(price, contact)| (price.to_bits(), contact.between));
+                let mut has_changed = vec![false; regions.len()];
+                for (_, contact) in cheap {
+                    let [a, b] = contact.ends().map(|end| sets.leader_of(end));
+                    // Earlier merges of this round may have made this one dearer.
+                    if a != b && price(&regions, [a, b], contact.strength) < limit {
+                        sets.join(a, b);
+                        regions[sets.leader_of(a)] = regions[a] + regions[b];
+                        (has_changed[a], has_changed[b]) = (true, true);
+                    }
+                }
+                let is_stale = |contact: &mut Contact| contact.ends().iter().any(|&end| has_changed[end]);
+                let moved = |one: Contact| Contact { between: one.ends().map(|end| sets.leader_of(end) as u32), ..one };
+                let stale: Vec<Contact> = self.contacts.extract_if(.., is_stale).map(moved).collect();
+                settled = self.contacts.len();
+                self.contacts.extend(summed(regions.len(), stale.iter().copied()));
             }
         }
-        Some(sets)
+        let groups = sets.labels();
+        self.grouped(|region| groups[region])
     }
 }
 
 /// Numbers keys from 0 in order of first appearance.
-pub(super) fn numbered<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> Vec<u32> {
+fn numbered<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> Vec<u32> {
     let mut numbers = FxHashMap::default();
     let number = |key| {
         let next = numbers.len() as u32;
@@ -187,16 +191,24 @@ pub(super) fn numbered<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> Vec<u32> 
     keys.map(number).collect()
 }
 
-/// One contact for each pair of regions, in order of first appearance.
-fn summed(contacts: impl Iterator<Item = Contact>) -> Vec<Contact> {
-    let (mut places, mut sums) = (FxHashMap::default(), Vec::new());
-    for Contact { between: [a, b], strength } in contacts.filter(|contact| contact.between[0] != contact.between[1]) {
-        let between = [a.min(b), a.max(b)];
-        let place = *places.entry(u64::from(between[0]) << 32 | u64::from(between[1])).or_insert_with(|| {
-            sums.push(Contact { between, strength: 0.0 });
-            sums.len() - 1
-        });
-        sums[place].strength += strength;
+/// One contact for each pair of the `count` regions.
+fn summed(count: usize, contacts: impl Iterator<Item = Contact> + Clone) -> Vec<Contact> {
+    let by_lower_end = contacts.filter(|contact| contact.between[0] != contact.between[1]).map(|contact| {
+        let [a, b] = contact.between;
+        (a.min(b) as usize, (a.max(b), contact.strength))
+    });
+    let (mut places, mut sums) = (vec![u32::MAX; count], Vec::<Contact>::new());
+    for (others, lower) in Groups::new(count, by_lower_end).iter().zip(0..) {
+        let first = sums.len();
+        for &(upper, strength) in others {
+            match sums[first..].get_mut(places[upper as usize] as usize).filter(|sum| sum.between[1] == upper) {
+                Some(sum) => sum.strength += strength,
+                None => {
+                    places[upper as usize] = (sums.len() - first) as u32;
+                    sums.push(Contact { between: [lower, upper], strength });
+                }
+            }
+        }
     }
     sums
 }
