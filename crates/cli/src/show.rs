@@ -13,7 +13,7 @@ pub(crate) fn outcome(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> 
     writeln!(out, "rank  instances  plausibility     points  length  width  height")?;
     for class in outcome.classes.iter().take(MAX_ROWS) {
         let [length, width, height] =
-            class.size.map(|side| if class.instances > 0 { format!("{side:.1}") } else { "-".into() });
+            class.size.map(|side| if class.size != [0.0; 3] { format!("{side:.1}") } else { "-".into() });
         let row = format!(
             "{:4}  {:9}  {:12.3}  {:9}  {length:>6}  {width:>5}  {height:>6}  {}",
             class.rank,

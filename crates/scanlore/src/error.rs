@@ -21,7 +21,7 @@ pub enum Error {
     Setting(&'static str),
     #[error("there is no usable point: all are missing, not finite or at (0, 0, 0)")]
     NoPoints,
-    #[error("it holds class names, which a new run would replace; move it, or choose another output folder")]
+    #[error("it may hold class names, which a new run would replace; move it, or choose another output folder")]
     WouldLoseNames,
     #[error("{path}: {cause}")]
     File { path: PathBuf, cause: Box<Self> },

@@ -1,7 +1,7 @@
 //! Counting and measuring what was labelled, for the catalogue.
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use scanlore_features::{UprightFrame, box_size};
 use scanlore_geometry::{Cloud, Point, Voxels};
 use scanlore_inference::{Class, Entry, Exemplar, Label, Rule};
@@ -49,13 +49,16 @@ impl Inventory {
 
     /// The catalogue's entries: the ground if there is one, and then `classes`.
     pub(crate) fn entries(mut self, has_ground: bool, classes: Vec<Class>) -> Vec<Entry> {
-        let ground = has_ground.then_some((Rule::Ground, 1.0));
-        let rules = ground
-            .into_iter()
-            .chain(classes.into_iter().map(|class| (Rule::Features(class.model), class.plausibility)));
-        let entry = |((model, plausibility), rank)| {
+        let ground = has_ground.then_some((Rule::Ground, 1.0, 0));
+        // Instances are counted on the members, since a better class can hide them in the labels.
+        let rule = |class: Class| {
+            let objects = class.members.iter().filter_map(|member| Some((member.segment.tree, member.object?)));
+            (Rule::Features(class.model), class.plausibility, objects.collect::<FxHashSet<_>>().len())
+        };
+        let rules = ground.into_iter().chain(classes.into_iter().map(rule));
+        let entry = |((model, plausibility, instances), rank)| {
             let holdings = self.0.remove(&rank).unwrap_or_default();
-            let (instances, points, size) = (holdings.pieces.len(), holdings.points, holdings.typical_size());
+            let (points, size) = (holdings.points, holdings.typical_size());
             let exemplars = holdings.most_like(size);
             Entry { rank, name: String::new(), plausibility, instances, points, size, exemplars, model }
         };

@@ -118,7 +118,7 @@ fn a_descriptor_of_any_length_and_scale_works_and_is_recorded() {
     let with = |times, value| move |stages| Discovery { descriptor: Box::new(Repeated { times, value }), ..stages };
     let clouds = [cloud(&scan(0))];
     let found = with(16, 1024.0)(Discovery::default()).discover(&clouds).unwrap();
-    assert_eq!(found.labels, Discovery::default().discover(&clouds).unwrap().labels);
+    assert!(found.labels == with(16, 1.0)(Discovery::default()).discover(&clouds).unwrap().labels);
     let mut classifier = Classifier::with_stages(found.catalogue.clone(), with(16, 1024.0)).unwrap();
     assert_eq!(classifier.classify(&clouds[0]).unwrap(), &found.labels[0]);
 

@@ -12,9 +12,9 @@ use super::stems::Stem;
 const CLEARANCE: f32 = 1.0;
 /// A stem may start this high, in metres, since a car can hide its foot.
 const MAX_HIDDEN_FOOT: f32 = 2.1;
-/// A load starts within this many metres of a stem's tip, sideways and upwards.
+/// A load starts within this many metres of a stem's tip, sideways and in height.
 const GRIP: f32 = 0.8;
-const GRIP_ABOVE: f32 = 1.0;
+const GRIP_HEIGHT: f32 = 1.0;
 /// How far a load reaches from its stem, and from a stem that only stands in another's load.
 const REACH: f32 = 8.0;
 const BYSTANDER_REACH: f32 = 0.3;
@@ -70,7 +70,9 @@ impl<'a> Canopy<'a> {
             let near = stems_near.get(&plan_cell(centres[number], GRIP)).into_iter().flatten();
             let holds = |&&stem: &&usize| {
                 let Stem { tip, top, .. } = stems[stem];
-                (centres[number] - tip).norm() < GRIP && patch.bottom < top + GRIP_ABOVE && patch.top > top - 0.5
+                (centres[number] - tip).norm() < GRIP
+                    && patch.bottom < top + GRIP_HEIGHT
+                    && patch.top > top - GRIP_HEIGHT
             };
             grips.extend(near.filter(holds).map(|&stem| (number, stem)));
         }
@@ -164,5 +166,5 @@ fn continues(from: &Region, into: &Region) -> bool {
 
 /// An upper storey hangs above the strips of a wall seen edge-on, but is too large for a sign and too flat for a crown.
 fn is_wall(body: &Region) -> bool {
-    body.size() > LARGEST_FITTING && body.texture().scatter < 0.35
+    body.size() > LARGEST_FITTING && body.texture().scatter < 0.35 && body.texture().levelness < 0.25
 }
