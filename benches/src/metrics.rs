@@ -23,6 +23,7 @@ const GROUPS: [(&str, &[u32]); 8] = [
     ("vehicle", &[10, 13, 16, 18, 20, 252, 256, 257, 258, 259]),
     ("person", &[11, 15, 30, 31, 32, 253, 254, 255]),
 ];
+const GROUND: usize = 0;
 const VEHICLE: usize = 6;
 const OTHER: usize = GROUPS.len();
 
@@ -104,6 +105,11 @@ impl Labelled<'_> {
         }
         sizes
     }
+}
+
+/// Whether a truth label is of the group "ground".
+pub fn is_ground(truth: u32) -> bool {
+    true_group(truth) == GROUND
 }
 
 fn true_group(truth: u32) -> usize {

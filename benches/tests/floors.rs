@@ -4,10 +4,8 @@ use anyhow::Result;
 use scanlore::geometry::{Ground, LowestSurface, Point, Surface, Voxels};
 use scanlore::{Discovery, PaperSettings, Settings};
 use scanlore_bench::change::Change;
-use scanlore_bench::metrics::Scores;
+use scanlore_bench::metrics::{Scores, is_ground};
 use scanlore_bench::{Set, data_folder, feet};
-
-const GROUND_IDS: [u32; 6] = [40, 44, 48, 49, 60, 72];
 
 /// The floors of s_assoc, named_miou and vehicle_f1; 0 where the truth gives no figure.
 const REAL: [(&str, [f64; 3]); 4] = [
@@ -91,8 +89,7 @@ fn normals_on_true_ground_point_up() -> Result<()> {
         for sample in real(name)?.samples {
             let voxels = Voxels::new(sample.cloud.points(), 0.15)?;
             let surface = Surface::new(voxels.centroids().to_vec(), 16, sample.cloud.sensor())?;
-            let ground =
-                voxels.of_points().zip(&sample.truth).filter(|(_, truth)| GROUND_IDS.contains(&(*truth & 0xffff)));
+            let ground = voxels.of_points().zip(&sample.truth).filter(|(_, truth)| is_ground(**truth));
             for voxel in ground.filter_map(|(voxel, _)| voxel) {
                 up += usize::from(surface.normal(voxel).z > 0.7);
                 all += 1;
@@ -112,7 +109,7 @@ fn the_ground_holds_when_the_land_is_tilted() -> Result<()> {
         let terrain = LowestSurface::default().find(voxels.centroids())?;
         let (mut both, mut either) = (0, 0);
         for (voxel, truth) in voxels.of_points().zip(&sample.truth).filter(|(_, truth)| *truth & 0xffff > 1) {
-            let flags = [voxel.is_some_and(|voxel| terrain.is_ground[voxel]), GROUND_IDS.contains(&(truth & 0xffff))];
+            let flags = [voxel.is_some_and(|voxel| terrain.is_ground[voxel]), is_ground(*truth)];
             both += usize::from(flags == [true; 2]);
             either += usize::from(flags.contains(&true));
         }

@@ -1,4 +1,4 @@
-//! Weighted k-means, searched well enough that the seed hardly matters.
+//! Weighted k-means, improved by swapping centres.
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
@@ -56,7 +56,7 @@ impl Clusterer for KMeans {
         let searches: Vec<Fit> = (0..SEARCHES).into_par_iter().map(search).collect::<Result<_, _>>()?;
         let Some(best) = searches.into_iter().min_by(|a, b| a.cost.total_cmp(&b.cost)) else { return Ok(Vec::new()) };
 
-        let least_gap = self.separation.powi(2) * all.variance();
+        let least_gap = self.separation.powi(2) * all.variance(&all.about_mean());
         let mut fit = all.refine(best.centres, MAX_ROUNDS);
         while let Some(duplicate) = fit.centres.closer_than(least_gap) {
             fit.centres.remove(duplicate);
@@ -95,8 +95,8 @@ impl Items<'_> {
     }
 
     fn search(&self, count: usize, rng: &mut Pcg64, progress: Progress) -> Result<Fit, Error> {
-        let mut fit = self.refine(Centres::new(self.0[0].0), 1);
-        let tickets = self.tickets(self.variance().sqrt());
+        let mut fit = self.about_mean();
+        let tickets = self.tickets(self.variance(&fit).sqrt());
         while let Some(vector) = self.badly_served(&fit, &tickets, rng).filter(|_| fit.centres.len() < count) {
             fit.centres.push(vector);
             fit = self.assign(fit.centres);
@@ -173,8 +173,13 @@ impl Items<'_> {
         self.0.iter().map(|&(_, weight)| f64::from(weight)).sum()
     }
 
-    fn variance(&self) -> f32 {
-        (self.refine(Centres::new(self.0[0].0), 1).cost / self.total_weight()) as f32
+    /// The fit of one centre.
+    fn about_mean(&self) -> Fit {
+        self.refine(Centres::new(self.0[0].0), 1)
+    }
+
+    fn variance(&self, fit: &Fit) -> f32 {
+        (fit.cost / self.total_weight()) as f32
     }
 }
 

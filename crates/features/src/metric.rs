@@ -13,7 +13,7 @@ const SLICE: f32 = 0.25;
 /// Returns below this intensity are dark, as those from glass and glossy paint are.
 const DARK: f32 = 0.1;
 
-/// Features that hold up with range and in partial view: none counts points, heights are above the
+/// Features that hold up with range and in partial view: none is a count of points, heights are above the
 /// ground, and an outline counts only where the segment's [`Form`] says that it is the thing's own.
 ///
 /// Each row is scaled so that a step of about 1 is a difference that a person would notice.

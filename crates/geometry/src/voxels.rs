@@ -118,7 +118,7 @@ impl Voxels {
     }
 
     /// The voxel of each input point, in input order.
-    pub fn of_points(&self) -> impl ExactSizeIterator<Item = Option<usize>> + Clone + '_ {
+    pub fn of_points(&self) -> impl ExactSizeIterator<Item = Option<usize>> + '_ {
         self.voxel_of_point.iter().map(|&voxel| (voxel != NO_VOXEL).then_some(voxel as usize))
     }
 }

@@ -109,7 +109,7 @@ fn clouds_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut files: Vec<PathBuf> = entries.map_err(Error::io(folder))?;
     let is_hidden = |file: &Path| file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    files.retain(|file| formats::is_known(file) && !file.is_dir() && !is_hidden(file));
+    files.retain(|file| formats::reader_for(file).is_some() && !file.is_dir() && !is_hidden(file));
     files.sort();
     if files.is_empty() {
         Err(Error::Unsupported { path: folder.into(), cause: "this folder holds no cloud" })

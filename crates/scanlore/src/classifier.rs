@@ -1,7 +1,7 @@
 //! Labelling new clouds from a catalogue.
 
 use scanlore_geometry::{Cloud, Voxels, own_frame};
-use scanlore_inference::{self as inference, Catalogue, Evidence, Model, label_points};
+use scanlore_inference::{self as inference, Catalogue, Evidence, Model};
 
 use crate::discovery::serves_intensity;
 use crate::{Discovery, Error, Labels, Settings, Stage, Watch};
@@ -68,7 +68,6 @@ impl Classifier {
     pub fn classify_watched(&mut self, clouds: &[Cloud], watch: &mut Watch) -> Result<&[Labels], Error> {
         clouds.iter().try_for_each(|cloud| self.check(cloud))?;
         self.voxels.resize_with(clouds.len(), Voxels::default);
-        self.labels.resize_with(clouds.len(), Labels::default);
         let size = self.stages.settings.voxel_size();
         watch.each(Stage::Voxels, (clouds, &mut self.voxels), |(cloud, voxels)| {
             Ok(voxels.refill(cloud.points(), size, own_frame(cloud.points()))?)
@@ -78,12 +77,7 @@ impl Classifier {
             let evidence = Evidence::new(&scenes.trees, &scenes.features, &[])?;
             let members = self.stages.strategy.recognise(&self.models, &evidence)?;
             let classes = self.ids.iter().copied().zip(members.iter().map(Vec::as_slice));
-            let of_voxels = scenes.with_ground(&self.voxels, label_points(&scenes.trees, classes)?, self.ground);
-            self.labels
-                .iter_mut()
-                .zip(self.voxels.iter().zip(&of_voxels))
-                .for_each(|(own, (voxels, of))| own.refill(voxels, of));
-            Ok::<_, Error>(())
+            scenes.label(&self.voxels, classes, self.ground, &mut self.labels)
         })?;
         Ok(&self.labels)
     }

@@ -3,7 +3,7 @@
 use scanlore_clustering::Clusterer;
 use scanlore_features::Descriptor;
 use scanlore_geometry::{Cloud, Ground, Voxels, own_frame};
-use scanlore_inference::{CATALOGUE_FORMAT, Catalogue, Evidence, Strategy, label_points};
+use scanlore_inference::{CATALOGUE_FORMAT, Catalogue, Evidence, Strategy};
 use scanlore_segtree::Segmenter;
 
 use crate::inventory::Inventory;
@@ -57,7 +57,8 @@ impl Discovery {
             let classes = self.strategy.infer(&Evidence::new(&scenes.trees, &scenes.features, &clusters)?)?;
             let ground = u32::from(scenes.has_ground(&voxels));
             let ranked = (ground + 1..).zip(classes.iter().map(|class| class.members.as_slice()));
-            let of_voxels = scenes.with_ground(&voxels, label_points(&scenes.trees, ranked)?, ground);
+            let mut labels = Vec::new();
+            let of_voxels = scenes.label(&voxels, ranked, ground, &mut labels)?;
             let catalogue = Catalogue {
                 format: CATALOGUE_FORMAT,
                 maker: concat!("scanlore ", env!("CARGO_PKG_VERSION")).into(),
@@ -66,8 +67,6 @@ impl Discovery {
                 needs_intensity,
                 classes: Inventory::new(clouds, &voxels, &of_voxels).entries(ground > 0, classes),
             };
-            let mut labels = vec![Labels::default(); clouds.len()];
-            labels.iter_mut().zip(voxels.iter().zip(&of_voxels)).for_each(|(own, (voxels, of))| own.refill(voxels, of));
             Ok::<_, Error>(Discovered { catalogue, labels })
         })
     }
@@ -81,7 +80,7 @@ pub(crate) fn has_points(cloud: &Cloud) -> bool {
     cloud.len() > cloud.skipped().total()
 }
 
-/// Whether the cloud has an intensity for each usable point.
+/// Whether the cloud has intensity, or at most one usable point and so nothing to use it on.
 pub(crate) fn serves_intensity(cloud: &Cloud) -> bool {
     cloud.intensity().is_some() || cloud.len() <= cloud.skipped().total() + 1
 }

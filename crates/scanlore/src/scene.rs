@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use scanlore_features::Features;
 use scanlore_geometry::{self as geometry, Cloud, Point, Surface, Terrain, Voxels};
-use scanlore_inference::Label;
+use scanlore_inference::{Label, Member, label_points};
 use scanlore_segtree::SegmentTree;
 
 use crate::{Discovery, Error, Stage, Watch};
@@ -26,7 +26,7 @@ pub struct Labels {
 
 impl Labels {
     /// Gives each point its voxel's label.
-    pub(crate) fn refill(&mut self, voxels: &Voxels, of_voxels: &[Label]) {
+    fn refill(&mut self, voxels: &Voxels, of_voxels: &[Label]) {
         let labels = || voxels.of_points().map(|voxel| voxel.map_or(Label::default(), |voxel| of_voxels[voxel]));
         self.classes.clear();
         self.classes.extend(labels().map(|label| label.class));
@@ -52,14 +52,22 @@ impl Scenes {
         self.standing.iter().zip(voxels).any(|(standing, voxels)| standing.len() < voxels.counts().len())
     }
 
-    /// The label of each voxel of each cloud, from those under the trees.
-    pub(crate) fn with_ground(&self, voxels: &[Voxels], of_standing: Vec<Vec<Label>>, ground: u32) -> Vec<Vec<Label>> {
-        let merge = |((voxels, standing), of_standing): ((&Voxels, &Vec<u32>), Vec<Label>)| {
-            let mut labels = vec![Label { class: ground, instance: 0 }; voxels.counts().len()];
-            standing.iter().zip(of_standing).for_each(|(&voxel, label)| labels[voxel as usize] = label);
-            labels
+    /// Fills `labels` from each class's id and members, and from the ground's id. Gives the voxels' labels.
+    pub(crate) fn label<'a>(
+        &self,
+        voxels: &[Voxels],
+        classes: impl IntoIterator<Item = (u32, &'a [Member])>,
+        ground: u32,
+        labels: &mut Vec<Labels>,
+    ) -> Result<Vec<Vec<Label>>, Error> {
+        labels.resize_with(voxels.len(), Labels::default);
+        let label_cloud = |(cloud, of_standing): (usize, Vec<Label>)| {
+            let mut of_voxels = vec![Label { class: ground, instance: 0 }; voxels[cloud].counts().len()];
+            self.standing[cloud].iter().zip(of_standing).for_each(|(&voxel, label)| of_voxels[voxel as usize] = label);
+            labels[cloud].refill(&voxels[cloud], &of_voxels);
+            of_voxels
         };
-        voxels.iter().zip(&self.standing).zip(of_standing).map(merge).collect()
+        Ok(label_points(&self.trees, classes)?.into_iter().enumerate().map(label_cloud).collect())
     }
 }
 

@@ -30,9 +30,8 @@ pub(super) fn around_each(lows: &[Point]) -> Vec<PlanVector> {
     for size in BLOCKS {
         let mut blocks: FxHashMap<[i32; 2], Vec<usize>> = FxHashMap::default();
         coarse.iter().enumerate().for_each(|(cell, low)| blocks.entry(cell_of(low, size)).or_default().push(cell));
-        for cells in
-            blocks.values().filter(|cells| cells.iter().any(|&cell| slopes[cell].is_none())).collect::<Vec<_>>()
-        {
+        blocks.retain(|_, cells| cells.iter().any(|&cell| slopes[cell].is_none()));
+        for cells in blocks.values() {
             let slope = clear_slope(&[0, 1].map(|axis| cells.iter().filter_map(|&cell| steps[cell][axis]).collect()));
             cells.iter().for_each(|&cell| slopes[cell] = slopes[cell].or(slope));
         }

@@ -42,9 +42,7 @@ pub fn read(path: &Path) -> Result<CloudFile, Error> {
     if fs::metadata(path).map_err(Error::io(path))?.is_dir() {
         return Err(unsupported("this is a folder, so name the files in it"));
     }
-    let extension = path.extension().unwrap_or_default();
-    let known = READERS.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known));
-    let (_, reader) = known.ok_or_else(|| unsupported("its extension is not supported"))?;
+    let reader = reader_for(path).ok_or_else(|| unsupported("its extension is not supported"))?;
     let bytes = fs::read(path).map_err(Error::io(path))?;
     if bytes.is_empty() {
         return Err(malformed("the file is empty".into()));
@@ -52,9 +50,10 @@ pub fn read(path: &Path) -> Result<CloudFile, Error> {
     Ok(CloudFile { path: path.into(), ..reader(bytes).map_err(malformed)? })
 }
 
-/// Whether this build reads files with the extension of `path`.
-pub(crate) fn is_known(path: &Path) -> bool {
-    READERS.iter().any(|(known, _)| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(known)))
+/// The reader that this build has for the extension of `path`.
+pub(crate) fn reader_for(path: &Path) -> Option<Reader> {
+    let extension = path.extension()?;
+    READERS.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known)).map(|&(_, reader)| reader)
 }
 
 /// The extensions that this build reads.

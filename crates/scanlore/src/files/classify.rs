@@ -24,7 +24,7 @@ pub fn classify(job: &Job, classifier: &mut Classifier, watch: &mut Watch) -> Re
     let output = OutputDir::stage(&job.out, &inputs.files)?;
     let routes = Route::plan(&inputs.files, &output)?;
     let (mut clouds, mut tally) = (Vec::new(), Tally::default());
-    // A compressed point takes a few bytes, so this overestimates no format by much.
+    // Points are guessed from the size: 8 bytes lies between a compressed point and a plain one.
     let sizes = inputs.files.iter().map(|file| file.metadata().map_or(0, |data| data.len() as usize / 8));
     for batch in batches(sizes) {
         let loaded = Loaded::read(&routes[batch.clone()], job, watch)?;

@@ -176,8 +176,7 @@ impl Partition {
                 self.contacts.extend(summed(regions.len(), stale.iter().copied()));
             }
         }
-        let groups = sets.labels();
-        self.grouped(|region| groups[region])
+        self.grouped(|region| sets.leader_of(region))
     }
 }
 

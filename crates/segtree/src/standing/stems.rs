@@ -117,5 +117,5 @@ fn stacks(slices: &[Slice]) -> Result<Groups, Error> {
             }
         }
     }
-    Ok(Groups::by_label(&(0..slices.len()).map(|slice| sets.leader_of(slice) as u32).collect::<Vec<_>>()))
+    Ok(Groups::by_label(&sets.labels()))
 }
