@@ -14,6 +14,7 @@ pub mod ablation;
 pub mod change;
 pub mod feet;
 pub mod metrics;
+pub mod poses;
 mod set;
 
 pub use set::{Sample, Set, data_folder};

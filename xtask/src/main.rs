@@ -10,12 +10,15 @@ use anyhow::{Result, bail};
 use shell::{cargo, run, target_dir};
 
 const USAGE: &str = "usage:
-  cargo xtask demo [OPTIONS]     discover the classes of a generated street
+  cargo xtask demo [OPTIONS]     discover a generated street, and track objects on a generated table
   cargo xtask test [--all]       lints and tests; --all adds the slow ones
   cargo xtask bench [TABLE]...   quality and speed beside the peers; see docs/benchmarks.md";
 
 fn main() -> Result<()> {
     let args: Vec<String> = std::env::args().skip(1).collect();
+    if args.first().is_some_and(|task| ["demo", "test", "bench"].contains(&task.as_str())) {
+        setup::opencv()?;
+    }
     match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["demo", ref options @ ..] => run(cargo("run --locked --release -p scanlore-cli -- demo").args(options)),
         ["test"] => test(),

@@ -33,11 +33,27 @@ pub(crate) fn python(name: &str, requirements: &str) -> Result<PathBuf> {
     Ok(python)
 }
 
+/// What the `opencv` crate needs to build.
+pub(crate) fn opencv() -> Result<()> {
+    let has_library = ["opencv4", "opencv5"].iter().any(|name| output(command("pkg-config").args(["--exists", name])).is_some());
+    // Only a system with dpkg can say whether libclang's development files are there.
+    let dpkg = |words: &[&str]| output(command("dpkg-query").args(words));
+    let has_libclang = dpkg(&["--version"]).is_none()
+        || dpkg(&["--show", "--showformat=${db:Status-Status}", "libclang-dev"]).is_some_and(|status| status == "installed");
+    if has_library && has_libclang && has("clang") {
+        return Ok(());
+    }
+    system_packages(&["clang", "libclang-dev", "libopencv-dev", "pkg-config"])
+}
+
+fn has(program: &str) -> bool {
+    output(command(program).arg("--version")).is_some()
+}
+
 /// The PCL peer, built for this machine.
 pub(crate) fn pcl_peer() -> Result<PathBuf> {
     let flags =
         || output(command("pkg-config").args(["--cflags", "--libs", "pcl_segmentation", "pcl_features", "liblz4"]));
-    let has = |program| output(command(program).arg("--version")).is_some();
     if flags().is_none() || !has("g++") || !has("time") {
         system_packages(&["g++", "libpcl-dev", "liblz4-dev", "pkg-config", "time"])?;
     }

@@ -9,11 +9,15 @@ const STAGES: &[&str] = &["geometry", "segtree", "features", "clustering", "infe
 /// The crates that each may use.
 fn allowed(name: &str) -> Option<Vec<&'static str>> {
     Some(match name {
-        "geometry" | "clustering" | "report" | "xtask" => vec![],
-        "segtree" | "io" | "sim" => vec!["geometry"],
+        "geometry" | "camera" | "clustering" | "xtask" => vec![],
+        "segtree" => vec!["geometry"],
+        "io" | "sim" => vec!["geometry", "camera"],
+        "perception" | "report" => vec!["camera"],
+        "object" => vec!["camera", "perception"],
+        "vision" => vec!["camera", "perception", "object"],
         "features" => vec!["geometry", "segtree"],
         "inference" => vec!["geometry", "segtree", "features", "clustering"],
-        "scanlore" => [STAGES, &["io", "report", "sim"]].concat(),
+        "scanlore" => [STAGES, &["camera", "perception", "object", "vision", "io", "report", "sim"]].concat(),
         "cli" | "bench" => vec!["scanlore"],
         _ => return None,
     })

@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use scanlore::files::{self, Outcome};
+use scanlore::files::{self, Mode, Outcome, Recognised};
 use scanlore::{Discovery, Error, Stage, Watch};
 use serde::Serialize;
 
@@ -29,51 +29,80 @@ fn main() -> ExitCode {
 
 fn run(Cli { command, threads, json, quiet }: Cli) -> Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0).into()).build_global()?;
-    let timed = match command {
-        Command::Info { file } => return print(&scanlore::io::read(&file)?.summary(), json, quiet, show::summary),
+    #[cfg(feature = "vision")]
+    scanlore::vision::set_opencv_threads(rayon::current_num_threads()).map_err(anyhow::Error::from_boxed)?;
+    let console = Console { json, quiet };
+    let recognise = |job, mode, settings| console.run(|watch| files::recognise(&job, mode, &settings, watch), show::recognised);
+    match command {
+        Command::Info { file } => console.print(&scanlore::io::read(&file)?.summary(), show::summary),
         Command::Discover { files, poses, method } => {
             let stages = Discovery::new(config::settings(&method)?);
-            watched(quiet, |watch| files::discover(&files.into(), poses.as_deref(), &stages, watch))?
+            console.run(|watch| files::discover(&files.into(), poses.as_deref(), &stages, watch), show::outcome)
         }
         Command::Classify { catalogue, files } => {
             let mut classifier = files::read_classifier(&catalogue)?;
-            watched(quiet, |watch| files::classify(&files.into(), &mut classifier, watch))?
+            console.run(|watch| files::classify(&files.into(), &mut classifier, watch), show::outcome)
+        }
+        Command::Learn { mesh, out, units } => console.run(|watch| files::learn(&mesh, units, &out, watch), show::learnt),
+        Command::Locate { frames, cues } => recognise(frames.into_job(false), Mode::Locate, config::recognition(&cues, None)?),
+        Command::Track { frames, cues, budget, no_odometry } => {
+            recognise(frames.into_job(no_odometry), Mode::Track, config::recognition(&cues, budget)?)
         }
         Command::Demo { out, method } => {
-            let stages = Discovery::new(config::settings(&method)?);
-            watched(quiet, |watch| files::demo(&out, method.seed.unwrap_or(0).into(), &stages, watch))?
+            let (stages, seed) = (Discovery::new(config::settings(&method)?), method.seed.unwrap_or(0).into());
+            let both = |watch: &mut Watch| {
+                Ok(Demo { street: files::demo(&out, seed, &stages, watch)?, table: files::demo_table(&out, seed, watch)? })
+            };
+            console.run(both, |out, Demo { street, table }| {
+                show::outcome(out, street).and_then(|()| writeln!(out)).and_then(|()| show::recognised(out, table))
+            })
         }
-    };
-    print(&timed, json, quiet, |out, timed| show::outcome(out, &timed.outcome))
+    }
 }
 
 #[derive(Serialize)]
-struct Timed {
+struct Demo {
     #[serde(flatten)]
-    outcome: Outcome,
+    street: Outcome,
+    table: Recognised,
+}
+
+#[derive(Serialize)]
+struct Timed<T> {
+    #[serde(flatten)]
+    outcome: T,
     seconds: BTreeMap<Stage, f64>,
 }
 
-fn watched(quiet: bool, job: impl FnOnce(&mut Watch) -> Result<Outcome, Error> + Send) -> Result<Timed> {
-    let progress = Progress::start(quiet)?;
-    let listener = |stage, share| progress.show(stage, share);
-    let mut watch = Watch::new(&listener);
-    // On a thread of the pool, the many short parallel steps need not wake this one.
-    let outcome = rayon::scope(|_| job(&mut watch))?;
-    Ok(Timed { outcome, seconds: watch.times().iter().map(|(&stage, time)| (stage, time.as_secs_f64())).collect() })
-}
-
-fn print<T: Serialize>(
-    result: &T,
+struct Console {
     json: bool,
     quiet: bool,
-    as_text: impl FnOnce(&mut dyn Write, &T) -> io::Result<()>,
-) -> Result<()> {
-    let out = &mut io::stdout().lock();
-    if json {
-        writeln!(out, "{}", serde_json::to_string(result)?)?;
-    } else if !quiet {
-        as_text(out, result)?;
+}
+
+impl Console {
+    /// Does a job behind a progress bar, and prints its outcome.
+    fn run<T: Serialize + Send>(
+        &self,
+        job: impl FnOnce(&mut Watch) -> Result<T, Error> + Send,
+        as_text: impl FnOnce(&mut dyn Write, &T) -> io::Result<()>,
+    ) -> Result<()> {
+        let progress = Progress::start(self.quiet)?;
+        let listener = |stage, share| progress.show(stage, share);
+        let mut watch = Watch::new(&listener);
+        // On a thread of the pool, the many short parallel steps need not wake this one.
+        let outcome = rayon::scope(|_| job(&mut watch))?;
+        let seconds = watch.times().iter().map(|(&stage, time)| (stage, time.as_secs_f64())).collect();
+        drop(progress);
+        self.print(&Timed { outcome, seconds }, |out, timed| as_text(out, &timed.outcome))
     }
-    Ok(())
+
+    fn print<T: Serialize>(&self, result: &T, as_text: impl FnOnce(&mut dyn Write, &T) -> io::Result<()>) -> Result<()> {
+        let out = &mut io::stdout().lock();
+        if self.json {
+            writeln!(out, "{}", serde_json::to_string(result)?)?;
+        } else if !self.quiet {
+            as_text(out, result)?;
+        }
+        Ok(())
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use scanlore::files::Outcome;
+use scanlore::files::{Learnt, Outcome, Recognised};
 use scanlore::io::Summary;
 
 /// The paper's preset can find hundreds of classes.
@@ -51,6 +51,36 @@ pub(crate) fn outcome(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> 
         path.iter().try_for_each(|path| writeln!(out, "{what:10} {}", path.display()))?;
     }
     Ok(())
+}
+
+pub(crate) fn learnt(out: &mut dyn Write, learnt: &Learnt) -> io::Result<()> {
+    let Learnt { name, diameter, triangles, symmetry, .. } = learnt;
+    let colours = if learnt.has_colour { "with" } else { "without" };
+    writeln!(out, "{}: {:.0} mm across, {triangles} triangles, {colours} colours", printable(name), diameter * 1000.0)?;
+    writeln!(out, "symmetry:  {symmetry}\nsections:  {}", learnt.sections.join(", "))?;
+    writeln!(out, "model:     {}\npreview:   {}", learnt.model.display(), learnt.preview.display())?;
+    missing_cues(out)
+}
+
+/// In how many frames each object was in each state.
+pub(crate) fn recognised(out: &mut dyn Write, run: &Recognised) -> io::Result<()> {
+    writeln!(out, "  id   found  tentative  absent  name")?;
+    for object in &run.objects {
+        let (absent, name) = (object.wanted - object.found - object.tentative, printable(&object.name));
+        writeln!(out, "{:4}  {:6}  {:9}  {absent:6}  {name}", object.id, object.found, object.tentative)?;
+    }
+    let dropped = if run.dropped > 0 { format!(", and {} passed over for a missing image", run.dropped) } else { "".into() };
+    writeln!(out, "\nframes:    {}{dropped}\ncues:      {}", run.frames, run.cues.join(", "))?;
+    writeln!(out, "poses:     {}\nlog:       {}", run.poses.display(), run.log.display())?;
+    run.overlays.iter().try_for_each(|folder| writeln!(out, "overlays:  {}", folder.display()))?;
+    missing_cues(out)
+}
+
+fn missing_cues(out: &mut dyn Write) -> io::Result<()> {
+    if cfg!(feature = "vision") {
+        return Ok(());
+    }
+    writeln!(out, "This build has no OpenCV, so it has the depth cue only. A model's other sections are kept but unused.")
 }
 
 pub(crate) fn summary(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {

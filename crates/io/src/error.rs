@@ -29,6 +29,11 @@ impl Error {
     pub(crate) fn io(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
         move |cause| Self::Io { path: path.into(), cause }
     }
+
+    #[cfg(feature = "rgbd")]
+    pub(crate) fn malformed<C: ToString>(path: &Path) -> impl FnOnce(C) -> Self {
+        move |cause| Self::Malformed { path: path.into(), cause: cause.to_string() }
+    }
 }
 
 /// A reader's result. The error is the cause alone, since readers see bytes and no path.

@@ -1,8 +1,8 @@
-//! Point cloud files, read and written whole.
+//! Point cloud files, read and written whole, and the meshes and RGB-D recordings of `rgbd`.
 //!
 //! [`read`] keeps every point and attribute of a KITTI `.bin`, PCD, PLY, LAS or LAZ file. The [`CloudFile`]
 //! gives the algorithms a cloud in metres with z up, and writes their labels beside the untouched input.
-//! Each reader is a Cargo feature, on by default: `kitti`, `pcd`, `ply` and `las`.
+//! Each reader is a Cargo feature, on by default: `kitti`, `pcd`, `ply`, `las` and `rgbd`.
 //!
 //! ```
 //! # #[cfg(feature = "ply")] {
@@ -37,6 +37,8 @@ mod error;
 mod formats;
 mod output_dir;
 mod poses;
+#[cfg(feature = "rgbd")]
+pub mod rgbd;
 mod sequence;
 mod stems;
 mod table;

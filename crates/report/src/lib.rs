@@ -1,4 +1,4 @@
-//! The HTML report of a discovery run: one page that needs no script and no network.
+//! The HTML report of a discovery run: one page that needs no script and no network. Also pictures of poses.
 //!
 //! The crate takes plain results and returns text or bytes, the same at any thread count.
 //!
@@ -25,11 +25,13 @@
 
 mod colour;
 mod error;
+mod overlay;
 mod page;
 mod plan;
 mod results;
 
 pub use colour::class_colour;
 pub use error::Error;
+pub use overlay::{Outline, draw_axes, overlay};
 pub use plan::plan_png;
 pub use results::{ClassRow, CloudView, DiscoveryReport};

@@ -23,6 +23,8 @@ pub enum Error {
     NoPoints,
     #[error("it may hold class names, which a new run would replace; move it, or choose another output folder")]
     WouldLoseNames,
+    #[error("{0}")]
+    Objects(String),
     #[error("{path}: {cause}")]
     File { path: PathBuf, cause: Box<Self> },
     #[error(transparent)]
@@ -35,6 +37,12 @@ pub enum Error {
     Clustering(scanlore_clustering::Error),
     #[error(transparent)]
     Inference(#[from] scanlore_inference::Error),
+    #[error(transparent)]
+    Camera(#[from] scanlore_camera::Error),
+    #[error(transparent)]
+    Perception(#[from] scanlore_perception::Error),
+    #[error(transparent)]
+    Object(#[from] scanlore_object::Error),
     #[cfg(feature = "files")]
     #[error(transparent)]
     Io(#[from] scanlore_io::Error),

@@ -1,4 +1,5 @@
 //! Discovers the object classes that repeat in outdoor point clouds, and finds them again in new ones.
+//! Its [`recognition`] finds known objects and their poses in RGB-D frames.
 //!
 //! This crate puts the stages together. Each stage is a crate of its own, re-exported here, and can
 //! be replaced through a field of [`Discovery`]. Work runs on the current rayon pool.
@@ -23,9 +24,10 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `files` | `files`, `io` and `report`: runs from cloud files to a folder of results |
-//! | `sim` | `sim`: generated streets |
-//! | `demo` | `files::demo`, and both of the above |
+//! | `files` | `files`, `io` and `report`: runs from files to a folder of results |
+//! | `sim` | `sim`: generated streets and tables |
+//! | `demo` | `files::demo` and `files::demo_table`, and both of the above |
+//! | `vision` | `vision`: the SIFT, line and colour cues, which link OpenCV. It is off by default |
 
 mod classifier;
 mod discovery;
@@ -34,6 +36,7 @@ mod error;
 pub mod files;
 mod inventory;
 mod presets;
+pub mod recognition;
 mod scene;
 mod watch;
 
@@ -41,16 +44,21 @@ pub use classifier::Classifier;
 pub use discovery::{Discovered, Discovery};
 pub use error::Error;
 pub use presets::{DefaultSettings, PaperSettings, PaperStrategy, Settings};
+pub use scanlore_camera as camera;
 pub use scanlore_clustering as clustering;
 pub use scanlore_features as features;
 pub use scanlore_geometry::{self as geometry, Cloud};
 pub use scanlore_inference::{self as inference, Catalogue};
 #[cfg(feature = "files")]
 pub use scanlore_io as io;
+pub use scanlore_object as object;
+pub use scanlore_perception as perception;
 #[cfg(feature = "files")]
 pub use scanlore_report as report;
 pub use scanlore_segtree as segtree;
 #[cfg(feature = "sim")]
 pub use scanlore_sim as sim;
+#[cfg(feature = "vision")]
+pub use scanlore_vision as vision;
 pub use scene::Labels;
 pub use watch::{Stage, Watch};

@@ -13,6 +13,7 @@ use crate::Error;
 /// A step of a run, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 #[allow(missing_docs, reason = "the names say it all")]
 pub enum Stage {
     Read,
@@ -23,6 +24,8 @@ pub enum Stage {
     Features,
     Clustering,
     Inference,
+    Learn,
+    Recognise,
     Write,
     Report,
 }
@@ -59,6 +62,22 @@ impl<'a> Watch<'a> {
         let progress = |share| listener.map_or(ControlFlow::Continue(()), |listener| listener(stage, share));
         let result = go_on(progress(0.0)).and_then(|()| work(&progress).map_err(Into::into));
         *self.times.entry(stage).or_default() += start.elapsed();
+        result
+    }
+
+    /// Runs one of many short pieces of work, of which this share is done.
+    #[cfg(feature = "files")]
+    pub(crate) fn step<T>(&mut self, stage: Stage, share: f32, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+        self.listener.map_or(Ok(()), |listener| go_on(listener(stage, share)))?;
+        self.unheard(|watch| watch.run(stage, |_| work()))
+    }
+
+    /// Keeps the time of work between the steps, whose progress would only make a bar flicker.
+    #[cfg(feature = "files")]
+    pub(crate) fn unheard<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let listener = self.listener.take();
+        let result = work(self);
+        self.listener = listener;
         result
     }
 

@@ -1,4 +1,4 @@
-//! Seeded streets with truth, seen by a simulated LiDAR.
+//! Seeded streets with truth, seen by a simulated LiDAR, and the tables of [`rgbd`], seen by a depth camera.
 //!
 //! The street frame is in metres: x runs along the street from 0, y is to the left of the lane,
 //! and z is up. The same settings give the same points at any thread count.
@@ -16,6 +16,7 @@
 
 mod lidar;
 mod part;
+pub mod rgbd;
 mod shape;
 mod street;
 mod truth;

@@ -10,8 +10,10 @@ mod lzf;
 mod pcd;
 #[cfg(feature = "ply")]
 mod ply;
+#[cfg(feature = "ply")]
+pub(crate) mod ply_header;
 #[cfg(any(feature = "pcd", feature = "ply"))]
-mod rows;
+pub(crate) mod rows;
 
 use std::{fs, path::Path};
 

@@ -1,9 +1,10 @@
 //! The vertex element of PLY files: ascii, and binary in both byte orders.
 
+use super::ply_header::{Element, Encoding, Header, Property, header};
 use super::rows::{self, Lines};
 use crate::CloudFile;
 use crate::error::{Parsed, quote};
-use crate::table::{Coding, Layout, Scalar};
+use crate::table::{Coding, Layout};
 use crate::units::Stated;
 use crate::write_ply::UNITS_COMMENT;
 
@@ -11,32 +12,6 @@ use crate::write_ply::UNITS_COMMENT;
 const LENGTH: &str = " ";
 
 const UNEVEN_LISTS: &str = "vertex properties that are lists of varying length are not supported";
-
-#[derive(Clone, Copy, PartialEq)]
-enum Encoding {
-    Ascii,
-    Little,
-    Big,
-}
-
-struct Header {
-    encoding: Encoding,
-    elements: Vec<Element>,
-    comments: Vec<String>,
-}
-
-struct Element {
-    name: String,
-    count: u64,
-    properties: Vec<Property>,
-}
-
-struct Property {
-    name: String,
-    scalar: Scalar,
-    /// The type of the length, for a list.
-    length: Option<Scalar>,
-}
 
 pub(super) fn read(bytes: Vec<u8>) -> Parsed<CloudFile> {
     let mut lines = Lines::new(&bytes);
@@ -81,56 +56,6 @@ pub(super) fn read(bytes: Vec<u8>) -> Parsed<CloudFile> {
     Ok(file)
 }
 
-fn header(lines: &mut Lines) -> Parsed<Header> {
-    if !lines.next().is_some_and(|line| line.eq_ignore_ascii_case(b"ply")) {
-        return Err("it does not start with the line \"ply\", so it is not a PLY file".into());
-    }
-    let (mut encoding, mut elements, mut comments) = (None, Vec::<Element>::new(), Vec::new());
-    loop {
-        let line = lines.next().filter(|&line| line == b"end_header" || !lines.rest.is_empty());
-        let line = String::from_utf8_lossy(line.ok_or("its header has no end_header line, so it is cut off")?);
-        let invalid = || format!("line {} of its PLY header is not valid: {}", lines.number, quote(&*line));
-        let scalar = |name| scalar(name).ok_or_else(invalid);
-        match (line.split_ascii_whitespace().collect::<Vec<_>>().as_slice(), elements.last_mut()) {
-            (["end_header"], _) => break,
-            (["format", "ascii", ..], _) => encoding = Some(Encoding::Ascii),
-            (["format", "binary_little_endian", ..], _) => encoding = Some(Encoding::Little),
-            (["format", "binary_big_endian", ..], _) => encoding = Some(Encoding::Big),
-            (["comment", ..], _) => comments.push(line["comment".len()..].trim().into()),
-            (["obj_info", ..], _) => {}
-            (&["element", name, count], _) => {
-                let count = count.parse().map_err(|_| invalid())?;
-                elements.push(Element { name: name.into(), count, properties: Vec::new() });
-            }
-            (&["property", "list", length, kind, name], Some(element)) => {
-                let length = Some(scalar(length)?);
-                element.properties.push(Property { name: name.into(), scalar: scalar(kind)?, length });
-            }
-            (["property", kind, name @ ..], Some(element)) if !name.is_empty() => {
-                element.properties.push(Property { name: name.join("_"), scalar: scalar(kind)?, length: None });
-            }
-            _ => return Err(invalid()),
-        }
-    }
-    Ok(Header { encoding: encoding.ok_or("its PLY header has no format line")?, elements, comments })
-}
-
-fn scalar(name: &str) -> Option<Scalar> {
-    Some(match name {
-        "uchar" | "uint8" => Scalar::U8,
-        "char" | "int8" => Scalar::I8,
-        "ushort" | "uint16" => Scalar::U16,
-        "short" | "int16" => Scalar::I16,
-        "uint" | "uint32" => Scalar::U32,
-        "int" | "int32" => Scalar::I32,
-        "uint64" => Scalar::U64,
-        "int64" => Scalar::I64,
-        "float" | "float32" => Scalar::F32,
-        "double" | "float64" => Scalar::F64,
-        _ => return None,
-    })
-}
-
 fn skip(lines: &mut Lines, element: &Element, encoding: Encoding) -> Option<()> {
     // A row with properties takes at least a byte, so the loop ends with the file.
     for _ in 0..if element.properties.is_empty() { 0 } else { element.count } {
@@ -153,14 +78,7 @@ fn row_lengths(lines: &mut Lines, element: &Element, encoding: Encoding) -> Opti
         return element.properties.iter().map(pass).collect();
     }
     let pass = |property: &Property| {
-        let mut length = 1;
-        if let Some(scalar) = property.length {
-            let mut bytes = lines.rest.split_off(..scalar.size())?.to_vec();
-            if encoding == Encoding::Big {
-                bytes.reverse();
-            }
-            length = scalar.load(&bytes) as usize;
-        }
+        let length = property.length.map_or(Some(1.0), |scalar| encoding.take(scalar, &mut lines.rest))? as usize;
         lines.rest.split_off(..length.checked_mul(property.scalar.size())?).map(|_| length)
     };
     element.properties.iter().map(pass).collect()

@@ -5,15 +5,15 @@ use crate::table::{Layout, Scalar, cut_off, within_limit, zeroed};
 
 /// The lines of a text that are neither blank nor `#` comments, trimmed.
 #[derive(Clone)]
-pub(super) struct Lines<'a> {
+pub(crate) struct Lines<'a> {
     /// What follows the last line given.
-    pub(super) rest: &'a [u8],
+    pub(crate) rest: &'a [u8],
     /// The number of the last line given, from 1.
-    pub(super) number: usize,
+    pub(crate) number: usize,
 }
 
 impl<'a> Lines<'a> {
-    pub(super) fn new(file: &'a [u8]) -> Self {
+    pub(crate) fn new(file: &'a [u8]) -> Self {
         Self { rest: file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file), number: 0 }
     }
 }
@@ -99,7 +99,7 @@ fn parse(lines: &mut Lines, layout: &Layout, limit: usize, count: usize) -> Pars
 }
 
 /// PDAL separates values by commas. A line never mixes separators, so decimal commas cannot pass as values.
-pub(super) fn split<'a>(line: &'a [u8], values: &mut Vec<&'a str>) -> Option<()> {
+pub(crate) fn split<'a>(line: &'a [u8], values: &mut Vec<&'a str>) -> Option<()> {
     let line = str::from_utf8(line).ok()?;
     values.clear();
     if line.contains(',') {

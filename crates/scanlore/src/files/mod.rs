@@ -1,10 +1,12 @@
-//! Runs from cloud files to a folder of results, which appears whole or not at all.
+//! Runs from files to a folder of results, which appears whole or not at all.
 
 mod classify;
 #[cfg(feature = "demo")]
 mod demo;
 mod discover;
+mod learn;
 mod loaded;
+mod recognise;
 
 use std::path::{Path, PathBuf};
 
@@ -14,8 +16,10 @@ use serde::Serialize;
 
 pub use classify::{classify, read_classifier};
 #[cfg(feature = "demo")]
-pub use demo::demo;
+pub use demo::{demo, demo_table};
 pub use discover::discover;
+pub use learn::{Learnt, learn, read_model};
+pub use recognise::{Mode, ObjectOutcome, Recognised, RecognitionJob, recognise};
 
 use crate::Error;
 

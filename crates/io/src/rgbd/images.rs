@@ -1,0 +1,73 @@
+//! Colour, depth and texture images.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use image::codecs::jpeg::JpegEncoder;
+use image::codecs::png::PngEncoder;
+use image::{DynamicImage, ExtendedColorType, ImageEncoder, ImageReader};
+use scanlore_camera::{Image, Rgb};
+
+use crate::Error;
+
+/// A texture is shrunk to this side, which is more than a camera resolves of an object.
+const TEXTURE_SIDE: u32 = 1024;
+
+fn decode(path: &Path) -> Result<DynamicImage, Error> {
+    let reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format).map_err(Error::io(path))?;
+    reader.decode().map_err(Error::malformed(path))
+}
+
+fn to_rgb(image: DynamicImage, path: &Path) -> Result<Image<Rgb>, Error> {
+    let size = [image.width() as usize, image.height() as usize];
+    Image::new(size, image.into_rgb8().as_chunks().0.to_vec()).map_err(Error::malformed(path))
+}
+
+pub(super) fn read_colour(path: &Path) -> Result<Image<Rgb>, Error> {
+    to_rgb(decode(path)?, path)
+}
+
+pub(super) fn read_texture(path: &Path) -> Result<Image<Rgb>, Error> {
+    let image = decode(path)?;
+    let [width, height] = [image.width(), image.height()];
+    let is_large = width.max(height) > TEXTURE_SIDE;
+    to_rgb(if is_large { image.thumbnail_exact(width.min(TEXTURE_SIDE), height.min(TEXTURE_SIDE)) } else { image }, path)
+}
+
+/// Depths in metres. Without a scale, whole numbers are millimetres and floats are metres.
+pub(super) fn read_depth(path: &Path, metres_per_count: Option<f32>) -> Result<Image<f32>, Error> {
+    let image = decode(path)?;
+    let size = [image.width() as usize, image.height() as usize];
+    let metres = match image {
+        DynamicImage::ImageLuma16(counts) => {
+            let scale = metres_per_count.unwrap_or(0.001);
+            counts.iter().map(|&count| if count == u16::MAX { 0.0 } else { f32::from(count) * scale }).collect()
+        }
+        DynamicImage::ImageRgb32F(values) => values.pixels().map(|pixel| pixel[0] * metres_per_count.unwrap_or(1.0)).collect(),
+        other => {
+            let cause = format!("a depth image needs one channel of 16 bits or of floats, but this is {:?}", other.color());
+            return Err(Error::malformed(path)(cause));
+        }
+    };
+    Image::new(size, metres).map_err(Error::malformed(path))
+}
+
+/// Writes a colour image without loss.
+pub fn write_png(out: &mut dyn Write, image: &Image<Rgb>) -> io::Result<()> {
+    encode(PngEncoder::new(out), image.pixels().as_flattened(), image.size(), ExtendedColorType::Rgb8)
+}
+
+/// Writes a colour image small.
+pub fn write_jpeg(out: &mut dyn Write, image: &Image<Rgb>) -> io::Result<()> {
+    encode(JpegEncoder::new_with_quality(out, 88), image.pixels().as_flattened(), image.size(), ExtendedColorType::Rgb8)
+}
+
+/// Writes depths in metres as 16-bit millimetres.
+pub fn write_depth_png(out: &mut dyn Write, depth: &Image<f32>) -> io::Result<()> {
+    let counts = depth.map(|metres| ((metres * 1000.0).round() as u16).to_ne_bytes());
+    encode(PngEncoder::new(out), counts.pixels().as_flattened(), depth.size(), ExtendedColorType::L16)
+}
+
+fn encode(encoder: impl ImageEncoder, bytes: &[u8], [width, height]: [usize; 2], kind: ExtendedColorType) -> io::Result<()> {
+    encoder.write_image(bytes, width as u32, height as u32, kind).map_err(io::Error::other)
+}

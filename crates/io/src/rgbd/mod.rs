@@ -1,0 +1,15 @@
+//! Meshes, and RGB-D recordings as BOP folders or as plain folders of images.
+
+mod bop;
+mod camera_file;
+mod folder;
+mod images;
+mod mesh;
+mod plain;
+mod recording;
+
+pub use bop::{BopTarget, object_id, read_targets};
+pub use camera_file::Calibration;
+pub use images::{write_depth_png, write_jpeg, write_png};
+pub use mesh::{read_mesh, write_mesh_ply};
+pub use recording::{FrameFiles, Layout, Recording, Sequence};

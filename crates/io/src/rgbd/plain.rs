@@ -1,0 +1,108 @@
+//! A folder of colour and depth images with a camera file.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::folder::{extension, images_in, is_image, list, read_text, stem};
+use super::{Calibration, FrameFiles, Layout, Sequence};
+use crate::{Error, poses};
+
+const COLOUR_NAMES: &[&str] = &["rgb", "colour", "color", "images", "image", "grey", "gray"];
+const DEPTH_NAMES: &[&str] = &["depths", "depth"];
+/// Images whose names are times pair up, with each other and with a pose, within this many seconds.
+const SAME_MOMENT: f64 = 0.02;
+
+pub(super) fn open(folder: &Path, layout: &Layout) -> Result<Sequence, Error> {
+    let entries = list(folder)?;
+    let images = |names: &[&str]| {
+        let is_named = |path: &&PathBuf| is_image(path) && names.iter().any(|name| stem(path).contains(name));
+        Ok::<_, Error>(images_in(&entries, names)?.unwrap_or_else(|| entries.iter().filter(is_named).cloned().collect()))
+    };
+    let (mut colours, mut depths) = (images(COLOUR_NAMES)?, images(DEPTH_NAMES)?);
+    colours.retain(|path| path.parent() != Some(folder) || !stem(path).contains("depth"));
+    if depths.is_empty() {
+        let cause = "it is not a BOP folder, and has neither a depth/ folder of images nor images with \"depth\" in their names";
+        return Err(Error::malformed(folder)(cause));
+    }
+    let calibration = Calibration::read(&camera_file(folder, &entries, layout)?)?;
+    let are_timed = depths.iter().chain(&colours).all(|path| time_of(path).is_some());
+    for paths in [&mut colours, &mut depths].into_iter().filter(|_| are_timed) {
+        paths.sort_by(|a, b| time_of(a).unwrap_or(0.0).total_cmp(&time_of(b).unwrap_or(0.0)));
+    }
+    let colour_times: Vec<f64> = colours.iter().filter_map(|path| time_of(path)).collect();
+    let by_key: HashMap<String, &PathBuf> = colours.iter().map(|path| (key(path), path)).collect();
+    let numbers: Option<Vec<u32>> = depths.iter().map(|path| number_of(path)).collect();
+    let numbers = numbers.filter(|numbers| !are_timed && numbers.is_sorted_by(|a, b| a < b));
+
+    let mut frames = Vec::new();
+    for (place, depth) in depths.into_iter().enumerate() {
+        let id = numbers.as_ref().map_or(place as u32, |numbers| numbers[place]);
+        let time = time_of(&depth).filter(|_| are_timed);
+        let colour = match time {
+            Some(time) => nearest(&colour_times, time).map(|index| colours[index].clone()),
+            None => by_key.get(&key(&depth)).map(|&path| path.clone()),
+        };
+        let time = time.unwrap_or(f64::from(id) / layout.rate);
+        frames.push(FrameFiles { id, time, colour, depth, calibration, camera_from_world: None });
+    }
+    add_poses(&folder.join("poses.txt"), &mut frames, are_timed)?;
+    let listed = frames.len().max(colours.len());
+    frames.retain(|frame| frame.colour.is_some() || colours.is_empty());
+    Ok(Sequence { id: 0, dropped: listed - frames.len(), frames })
+}
+
+fn camera_file(folder: &Path, entries: &[PathBuf], layout: &Layout) -> Result<PathBuf, Error> {
+    let files: Vec<&PathBuf> = entries.iter().filter(|path| ["yaml", "yml"].contains(&&*extension(path))).collect();
+    let named = files.iter().copied().find(|path| stem(path) == "camera");
+    match (layout.camera.as_ref().or(named), &files[..]) {
+        (Some(file), _) | (None, &[file]) => Ok(file.clone()),
+        (None, []) => Err("the intrinsics are missing: add a camera.yaml from OpenCV or ROS, or give --camera"),
+        (None, _) => Err("it has several YAML files; give the one with the intrinsics as --camera"),
+    }
+    .map_err(Error::malformed(folder))
+}
+
+/// What the names of a frame's images share.
+fn key(path: &Path) -> String {
+    let rest = COLOUR_NAMES.iter().chain(DEPTH_NAMES).fold(stem(path), |name, word| name.replace(word, ""));
+    rest.trim_matches(|letter: char| !letter.is_alphanumeric()).into()
+}
+
+/// The seconds in a name such as `1305031102.175304`, or in one of nanoseconds since 1970.
+fn time_of(path: &Path) -> Option<f64> {
+    let key = key(path);
+    let value = key.parse().ok().filter(|value: &f64| value.is_finite())?;
+    if key.contains('.') { Some(value) } else { (value > 1e17).then_some(value / 1e9) }
+}
+
+/// The last number in a name.
+fn number_of(path: &Path) -> Option<u32> {
+    key(path).rsplit(|letter: char| !letter.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse().ok()
+}
+
+/// The index of the sorted time that is the same moment.
+fn nearest(times: &[f64], time: f64) -> Option<usize> {
+    let (after, gap) = (times.partition_point(|&other| other < time), |index: &usize| (times[*index] - time).abs());
+    let around = after.saturating_sub(1)..times.len().min(after + 1);
+    around.min_by(|a, b| gap(a).total_cmp(&gap(b))).filter(|index| gap(index) <= SAME_MOMENT)
+}
+
+/// The file has `world_from_camera`: by time if both it and the images have times, or else one for each depth image.
+fn add_poses(file: &Path, frames: &mut [FrameFiles], are_timed: bool) -> Result<(), Error> {
+    if !file.exists() {
+        return Ok(());
+    }
+    let mut poses = poses::parse(&read_text(file)?).map_err(Error::malformed(file))?;
+    let by_time = are_timed && poses.iter().all(|pose| pose.time.is_some());
+    if by_time {
+        poses.sort_by(|a, b| a.time.unwrap_or(0.0).total_cmp(&b.time.unwrap_or(0.0)));
+    } else if poses.len() != frames.len() {
+        return Err(Error::malformed(file)(format!("it has {} poses for {} depth images", poses.len(), frames.len())));
+    }
+    let times: Vec<f64> = poses.iter().filter_map(|pose| pose.time).collect();
+    for (place, frame) in frames.iter_mut().enumerate() {
+        let index = if by_time { nearest(&times, frame.time) } else { Some(place) };
+        frame.camera_from_world = index.map(|index| poses[index].map_from_scan.inverse());
+    }
+    Ok(())
+}

@@ -1,0 +1,101 @@
+//! Sequences of RGB-D frames on disk.
+
+use std::path::{Path, PathBuf};
+
+use nalgebra::Isometry3;
+use scanlore_camera::Capture;
+
+use super::{Calibration, bop, images, plain};
+use crate::Error;
+
+/// What a folder does not say of itself.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Layout {
+    /// The folder of scenes within a BOP folder, if not `test`.
+    pub split: Option<PathBuf>,
+    /// The folder of meshes within a BOP folder, if not `models`.
+    pub models: Option<PathBuf>,
+    /// The calibration of a plain folder, if not the YAML file in it.
+    pub camera: Option<PathBuf>,
+    /// The metres in one count of a depth image. It overrules the files.
+    pub depth_scale: Option<f32>,
+    /// The frames a second, which turns frame numbers into times.
+    pub rate: f64,
+}
+
+impl Default for Layout {
+    fn default() -> Self {
+        Self { split: None, models: None, camera: None, depth_scale: None, rate: 30.0 }
+    }
+}
+
+/// The frames of a folder, not yet decoded. No file of truth is ever read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Recording {
+    /// The sequences: a BOP folder's scenes, or the one of a plain folder.
+    pub sequences: Vec<Sequence>,
+    /// A BOP folder's meshes, which are in millimetres, with their object ids.
+    pub meshes: Vec<(u32, PathBuf)>,
+    /// Whether it is a BOP folder.
+    pub is_bop: bool,
+}
+
+/// Frames in order of time.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sequence {
+    /// BOP's scene id, or 0.
+    pub id: u32,
+    /// The frames.
+    pub frames: Vec<FrameFiles>,
+    /// The number of frames that were passed over because one of their images is missing.
+    pub dropped: usize,
+}
+
+/// One frame's files.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FrameFiles {
+    /// BOP's image id, or the number in the file's name, or else its place in the folder from 0.
+    pub id: u32,
+    /// In seconds.
+    pub time: f64,
+    /// The colour or grey image, unless the sequence has none.
+    pub colour: Option<PathBuf>,
+    /// The depth image.
+    pub depth: PathBuf,
+    /// The camera.
+    pub calibration: Calibration,
+    /// The camera's pose, if the folder gives it.
+    pub camera_from_world: Option<Isometry3<f64>>,
+}
+
+impl Recording {
+    /// Lists a BOP data set, one of its scenes, or a plain folder.
+    pub fn open(folder: &Path, layout: &Layout) -> Result<Self, Error> {
+        if !(layout.rate > 0.0 && layout.rate.is_finite()) {
+            return Err(Error::malformed(folder)("the frame rate must be above 0"));
+        }
+        let mut recording = match bop::open(folder, layout)? {
+            Some(recording) => recording,
+            None => Self { sequences: vec![plain::open(folder, layout)?], meshes: Vec::new(), is_bop: false },
+        };
+        for frame in recording.sequences.iter_mut().flat_map(|sequence| &mut sequence.frames) {
+            frame.calibration.depth_scale = layout.depth_scale.or(frame.calibration.depth_scale);
+        }
+        if recording.sequences.iter().all(|sequence| sequence.frames.is_empty()) {
+            return Err(Error::malformed(folder)("no depth image has a colour image of the same name, number or time"));
+        }
+        Ok(recording)
+    }
+}
+
+impl FrameFiles {
+    /// Decodes the images, as they are: any distortion is still in them.
+    pub fn load(&self) -> Result<Capture, Error> {
+        let depth = images::read_depth(&self.depth, self.calibration.depth_scale)?;
+        let colour = self.colour.as_deref().map(images::read_colour).transpose()?;
+        let intrinsics = self.calibration.intrinsics(depth.size());
+        let capture = Capture { intrinsics, colour, depth, time: self.time, camera_from_world: self.camera_from_world };
+        capture.frame().check().map_err(Error::malformed(&self.depth))?;
+        Ok(capture)
+    }
+}

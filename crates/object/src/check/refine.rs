@@ -1,0 +1,120 @@
+//! One Gauss-Newton step on a pose, from depth, outline and texture together.
+
+use scanlore_camera::{Palette, Pose, Texel, Vector};
+use scanlore_perception::{Covariance, spread};
+
+use super::equations::Normal;
+use super::moments::Moments;
+use super::placed::{Placed, contrast};
+use crate::tune;
+
+/// The pixels that are read across the outline, half of them on each side.
+const LINE: usize = 10;
+
+impl Placed<'_> {
+    /// A better pose, from what lies within `reach` metres of this one.
+    pub(super) fn improved(&self, equations: &Normal) -> Pose {
+        let damping = tune!("damp", 0.004) * self.surfels.len() as f32 + 1e-3;
+        equations.step(&self.pose, &self.model.target().centre, self.diameter, damping)
+    }
+
+    /// The uncertainty of this pose. Neighbouring samples share their errors, so they count as a fixed few.
+    pub(super) fn covariance(&self, equations: &Normal) -> Covariance {
+        let samples = self.surfels.len() as f32 + 1.0;
+        let noise = self.view.noise().at(self.centre.z).hypot(self.view.full().intrinsics.footprint(self.centre.z));
+        let information = equations.information(self.diameter, 1e-4 * samples) * (tune!("indep", 60.0) / samples / noise.powi(2));
+        information.try_inverse().unwrap_or_else(|| spread(self.diameter, 1.0))
+    }
+
+    /// What depth and outline ask for, within `reach` metres of this pose.
+    pub(super) fn equations(&self, reach: f32) -> Normal {
+        let mut equations = Normal::default();
+        self.pull_to_depth(&mut equations, reach);
+        self.pull_to_outline(&mut equations, reach);
+        equations
+    }
+
+    fn pull_to_depth(&self, equations: &mut Normal, reach: f32) {
+        for probe in self.surfels.iter().filter_map(|surfel| self.probe(surfel)) {
+            if probe.texel.depth > 0.0 && probe.gap.abs() < reach && probe.behind.abs() < 2.0 * reach {
+                let weight = (1.0 - (probe.gap / reach).powi(2)).powi(2);
+                equations.add(&probe.normal, &(probe.point - self.centre), probe.gap, weight);
+            }
+        }
+    }
+
+    /// Each rim goes to the best edge on its line: a step back in depth, a change of colour, or both.
+    fn pull_to_outline(&self, equations: &mut Normal, reach: f32) {
+        const HALF: f32 = (LINE / 2) as f32;
+        let stride = (tune!("oreach", 1.0) * reach / (HALF - 1.0)).max(self.view.full().intrinsics.footprint(self.centre.z));
+        let level = self.view.level_for(1.3 * stride, self.centre.z);
+        let band = reach + 0.08 * self.diameter;
+        let jump = (self.tolerance + 3.0 * stride).min(band);
+        let share = tune!("ow", 0.3) * self.surfels.len() as f32 / self.rims.len() as f32;
+        for crossing in self.rims.iter().filter_map(|rim| self.crossing(rim, level, stride)) {
+            let mut line = [Texel::default(); LINE];
+            let read = |(index, texel): (usize, &mut Texel)| crossing.at(index as f32 + 0.5 - HALF).map(|found| *texel = *found);
+            if line.iter_mut().enumerate().try_for_each(read).is_none() {
+                continue;
+            }
+            let depth = crossing.point.z;
+            if line[LINE / 2 - 1..].iter().any(|texel| texel.depth > 0.0 && texel.depth < depth - band) {
+                continue;
+            }
+            // The edge lies between the last pixel on the object and the first behind it, with any holes between.
+            let (mut last_on, mut step) = (None::<usize>, 0..0);
+            for (index, texel) in line.iter().enumerate().filter(|(_, texel)| texel.depth > 0.0) {
+                match last_on {
+                    Some(last) if texel.depth > line[last].depth + jump => {
+                        step = last..index;
+                        break;
+                    }
+                    _ if (texel.depth - depth).abs() < band => last_on = Some(index),
+                    _ => {}
+                }
+            }
+            let (mut best, mut scores) = (0, [0.0; LINE - 1]);
+            for index in 0..LINE - 1 {
+                let colour = contrast(&line[index], &line[index + 1]);
+                let is_near_step = index + 1 >= step.start && index <= step.end && !step.is_empty();
+                let trust = if is_near_step { 1.0 } else { tune!("lone", 0.4) };
+                let strength = trust * colour * colour / (colour * colour + tune!("cc", 60.0).powi(2)) + tune!("dstep", 0.4) * f32::from(step.contains(&index));
+                scores[index] = strength * (1.0 - ((index as f32 + 1.0 - HALF) / (HALF + 0.5)).powi(2));
+                best = if scores[index] > scores[best] { index } else { best };
+            }
+            if scores[best] > 0.05 {
+                let [before, after] = [best.wrapping_sub(1), best + 1].map(|index| scores.get(index).unwrap_or(&0.0));
+                let steps = best as f32 + 1.0 - HALF + (after - before) / (before + scores[best] + after);
+                let weight = share * scores[best].min(1.0) * (1.0 - (steps / (HALF + 0.5)).powi(2));
+                equations.add(&crossing.outward, &(crossing.point - self.centre), steps * stride, weight);
+            }
+        }
+    }
+
+    /// Aligns the model's intensities with the image's, after a fitted gain and offset. Only this turns a printed can.
+    pub(super) fn pull_to_texture(&self, equations: &mut Normal) {
+        if self.palette() == Palette::None {
+            return;
+        }
+        let (mut moments, mut samples) = (Moments::default(), Vec::with_capacity(self.surfels.len()));
+        for surfel in self.surfels {
+            let Some(probe) = self.probe(surfel).filter(|probe| probe.texel.depth == 0.0 || probe.gap.abs() < self.tolerance) else { continue };
+            let Some((seen, gradient)) = self.level.intensity(probe.position) else { continue };
+            let own = surfel.colour.into_iter().map(f32::from).sum::<f32>() / 3.0;
+            moments.add(own, seen);
+            samples.push((probe.point, own, seen, gradient));
+        }
+        let correlation = moments.correlation(8.0, 3.0);
+        if samples.len() < 30 || correlation < 0.4 {
+            return;
+        }
+        let (gain, offset, scatter) = moments.line();
+        let weight = tune!("tw", 0.5) * (self.view.noise().at(self.centre.z) / (scatter + 3.0)).powi(2) * (correlation - 0.4) / 0.6;
+        let [across, down] = self.level.intrinsics.focal;
+        for (point, own, seen, gradient) in samples {
+            let (x, y) = (gradient.x * across / point.z, gradient.y * down / point.z);
+            let (slope, gap) = (Vector::new(x, y, -(x * point.x + y * point.y) / point.z), gain * own + offset - seen);
+            equations.add(&slope, &(point - self.centre), gap, weight / (1.0 + (gap / (2.0 * scatter + 3.0)).powi(2)));
+        }
+    }
+}

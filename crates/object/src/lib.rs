@@ -1,0 +1,42 @@
+//! Object models, a cue that needs only depth, and the refining and checking of poses.
+//!
+//! A [`Model`] is learnt from a mesh alone. [`DepthCue`] and [`Checker`] plug into the engine of
+//! `scanlore-perception`. Work runs on the current rayon pool, and gives the same result on any number of threads.
+//!
+//! ```
+//! use scanlore_camera::Mesh;
+//! use scanlore_object::Model;
+//!
+//! let model = Model::learn("brick", Mesh::cuboid([0.2, 0.1, 0.05]))?;
+//! assert_eq!(model.target().symmetry.turns.len(), 3);
+//! assert_eq!(Model::from_bytes(&model.to_bytes()?)?.name(), "brick");
+//! # Ok::<(), scanlore_object::Error>(())
+//! ```
+
+mod check;
+mod depth_cue;
+mod error;
+mod model;
+mod shape;
+mod sight;
+mod store;
+mod studio;
+mod surfel;
+mod symmetries;
+
+pub use check::Checker;
+pub use check::agreement::Agreement;
+pub use depth_cue::DepthCue;
+pub use error::Error;
+pub use model::{MAX_TRIANGLES, Model, Section};
+pub use studio::{Shot, Studio};
+pub use surfel::Surfel;
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! tune {
+    ($name:literal, $default:expr) => {{
+        static VALUE: std::sync::OnceLock<f32> = std::sync::OnceLock::new();
+        *VALUE.get_or_init(|| std::env::var($name).ok().and_then(|v| v.parse().ok()).unwrap_or($default))
+    }};
+}
