@@ -35,11 +35,13 @@ pub(crate) fn python(name: &str, requirements: &str) -> Result<PathBuf> {
 
 /// What the `opencv` crate needs to build.
 pub(crate) fn opencv() -> Result<()> {
-    let has_library = ["opencv4", "opencv5"].iter().any(|name| output(command("pkg-config").args(["--exists", name])).is_some());
+    let has_library =
+        ["opencv4", "opencv5"].iter().any(|name| output(command("pkg-config").args(["--exists", name])).is_some());
     // Only a system with dpkg can say whether libclang's development files are there.
     let dpkg = |words: &[&str]| output(command("dpkg-query").args(words));
     let has_libclang = dpkg(&["--version"]).is_none()
-        || dpkg(&["--show", "--showformat=${db:Status-Status}", "libclang-dev"]).is_some_and(|status| status == "installed");
+        || dpkg(&["--show", "--showformat=${db:Status-Status}", "libclang-dev"])
+            .is_some_and(|status| status == "installed");
     if has_library && has_libclang && has("clang") {
         return Ok(());
     }

@@ -51,26 +51,37 @@ impl PoseSet {
         let recording = Recording::open(root, &Layout::default())?;
         let targets = read_targets(&root.join("test_targets_bop19.json"))?;
         let models: Vec<Model> = recording.meshes.par_iter().map(|(_, mesh)| learn(mesh)).collect::<Result<_>>()?;
-        let object = |id: u32| recording.meshes.iter().position(|mesh| mesh.0 == id).with_context(|| format!("no mesh {id}"));
+        let object =
+            |id: u32| recording.meshes.iter().position(|mesh| mesh.0 == id).with_context(|| format!("no mesh {id}"));
         let infos: BTreeMap<u32, Info> = read_json(root.join("models/models_info.json"))?;
         let gauge = |(model, (id, _)): (&Model, &(u32, PathBuf))| Some(infos.get(id)?.gauge(model));
-        let gauges = models.iter().zip(&recording.meshes).map(gauge).collect::<Option<_>>().context("a mesh has no info")?;
+        let gauges =
+            models.iter().zip(&recording.meshes).map(gauge).collect::<Option<_>>().context("a mesh has no info")?;
 
         let mut frames = Vec::new();
         for scene in &recording.sequences {
-            let truths: BTreeMap<u32, Vec<Placement>> = read_json(root.join(format!("test/{:06}/scene_gt.json", scene.id)))?;
+            let truths: BTreeMap<u32, Vec<Placement>> =
+                read_json(root.join(format!("test/{:06}/scene_gt.json", scene.id)))?;
             for files in &scene.frames {
                 let rows = targets.iter().filter(|row| (row.scene_id, row.im_id) == (scene.id, files.id));
-                let listed = rows.map(|row| Ok(Wanted { object: object(row.obj_id.unwrap_or(0))?, instances: row.inst_count }));
+                let listed =
+                    rows.map(|row| Ok(Wanted { object: object(row.obj_id.unwrap_or(0))?, instances: row.inst_count }));
                 let listed: Vec<Wanted> = listed.collect::<Result<_>>()?;
-                let place = |at: &Placement| Ok((object(at.obj_id)?, pose(Matrix3::from_row_slice(&at.rotation), at.shift.into())));
+                let place = |at: &Placement| {
+                    Ok((object(at.obj_id)?, pose(Matrix3::from_row_slice(&at.rotation), at.shift.into())))
+                };
                 let truth = truths.get(&files.id).into_iter().flatten().map(place).collect::<Result<_>>()?;
                 if !listed.is_empty() {
                     frames.push(TrueFrame { scene: scene.id, capture: files.load()?, truth, listed });
                 }
             }
         }
-        Ok(Self { name: root.file_name().unwrap_or_default().to_string_lossy().into(), models: models.into(), gauges, frames })
+        Ok(Self {
+            name: root.file_name().unwrap_or_default().to_string_lossy().into(),
+            models: models.into(),
+            gauges,
+            frames,
+        })
     }
 }
 

@@ -22,17 +22,23 @@ impl Gauge {
         let vertices = model.mesh().vertices();
         let turn = |&(axis, point): &(_, Point)| {
             let angle = |step| std::f32::consts::TAU * step as f32 / STEPS as f32;
-            (1..STEPS).map(move |step| Pose::rotation_wrt_point(nalgebra::UnitQuaternion::new(axis * angle(step)), point))
+            (1..STEPS)
+                .map(move |step| Pose::rotation_wrt_point(nalgebra::UnitQuaternion::new(axis * angle(step)), point))
         };
         let turns = spins.iter().flat_map(turn).chain([Pose::identity()]);
         let symmetries = turns.flat_map(|turn| flips.iter().map(move |flip| turn * flip).chain([turn])).collect();
-        Self { points: vertices.iter().step_by(1 + vertices.len() / MAX_POINTS).copied().collect(), diameter, symmetries }
+        Self {
+            points: vertices.iter().step_by(1 + vertices.len() / MAX_POINTS).copied().collect(),
+            diameter,
+            symmetries,
+        }
     }
 
     /// With the symmetries that the model has learnt, for objects that come with none.
     pub fn from_model(model: &Model) -> Self {
         let symmetry = &model.target().symmetry;
-        let flips: Vec<Pose> = symmetry.turns.iter().map(|turn| Pose::rotation_wrt_point(*turn, symmetry.centre)).collect();
+        let flips: Vec<Pose> =
+            symmetry.turns.iter().map(|turn| Pose::rotation_wrt_point(*turn, symmetry.centre)).collect();
         let spin = if let Spin::About(axis) = symmetry.spin { Some((axis, symmetry.centre)) } else { None };
         Self::new(model, model.target().diameter, &flips, spin.as_slice())
     }
@@ -44,7 +50,8 @@ impl Gauge {
 
     /// MSPD: the same in the image, in pixels of one that is 640 wide.
     pub fn image_error(&self, estimate: &Pose, truth: &Pose, camera: &Intrinsics) -> f32 {
-        self.least_largest(estimate, truth, |a, b| (camera.project(a) - camera.project(b)).norm()) * 640.0 / camera.size[0] as f32
+        self.least_largest(estimate, truth, |a, b| (camera.project(a) - camera.project(b)).norm()) * 640.0
+            / camera.size[0] as f32
     }
 
     fn least_largest(&self, estimate: &Pose, truth: &Pose, distance: impl Fn(&Point, &Point) -> f32) -> f32 {

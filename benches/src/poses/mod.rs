@@ -3,6 +3,7 @@
 mod bop;
 mod error;
 mod rendered;
+mod scenarios;
 mod score;
 
 use std::sync::Arc;
@@ -16,6 +17,7 @@ use scanlore::sim::rgbd::Degradation;
 
 pub use error::Gauge;
 pub use rendered::generated_models;
+pub use scenarios::{Scenario, Script, TrackScores};
 pub use score::PoseScores;
 
 /// Frames with the true poses of their objects.
@@ -66,7 +68,8 @@ pub struct PoseRun {
 impl PoseSet {
     /// The same set with every frame spoilt.
     pub fn degraded(&self, degradation: Degradation) -> Self {
-        let mut set = Self { name: format!("{}, {}", self.name, format!("{degradation:?}").to_lowercase()), ..self.clone() };
+        let mut set =
+            Self { name: format!("{}, {}", self.name, format!("{degradation:?}").to_lowercase()), ..self.clone() };
         set.frames.iter_mut().zip(0..).for_each(|(frame, seed)| degradation.apply(&mut frame.capture, seed));
         set
     }
@@ -94,7 +97,11 @@ impl PoseSet {
         })
     }
 
-    fn run(&self, ask: Ask, mut work: impl FnMut(&TrueFrame, &[Wanted]) -> Result<FrameReport> + Send) -> Result<PoseRun> {
+    fn run(
+        &self,
+        ask: Ask,
+        mut work: impl FnMut(&TrueFrame, &[Wanted]) -> Result<FrameReport> + Send,
+    ) -> Result<PoseRun> {
         let everything: Vec<Wanted> = (0..self.models.len()).map(|object| Wanted { object, instances: None }).collect();
         let timed = |frame: &TrueFrame| {
             let start = Instant::now();

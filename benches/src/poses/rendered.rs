@@ -21,15 +21,25 @@ const CLUTTER: usize = 7;
 const LEAST_VISIBLE: f32 = 0.3;
 
 impl PoseSet {
-    /// One frame for each seed, of five of the objects among seven other things, by cameras of several focal lengths.
+    /// One frame for each seed, of five of the objects among seven other things, by cameras of varied optics and faults.
     pub fn rendered(name: &str, models: Arc<[Model]>, gauges: Arc<[Gauge]>, seeds: Range<u32>) -> Self {
         let meshes: Vec<Arc<Mesh>> = models.iter().map(|model| model.mesh().clone().into()).collect();
         let frame = |scene: u32| {
             let mut random = Pcg64Mcg::seed_from_u64(scene.into());
             let objects = rand::seq::index::sample(&mut random, meshes.len(), OBJECTS.min(meshes.len())).into_vec();
-            let table = Tabletop::arrange(&Vec::from_iter(objects.iter().map(|&object| meshes[object].clone())), CLUTTER, scene.into());
+            let table = Tabletop::arrange(
+                &Vec::from_iter(objects.iter().map(|&object| meshes[object].clone())),
+                CLUTTER,
+                scene.into(),
+            );
             let focal = random.random_range(520.0..1000.0);
-            let sensor = Sensor { intrinsics: Intrinsics::centred([640, 480], focal), ..Sensor::default() };
+            let sensor = Sensor {
+                intrinsics: Intrinsics::centred([640, 480], focal),
+                depth_noise: random.random_range(0.001..0.003),
+                window: (focal * random.random_range(0.005..0.012)) as usize,
+                misregistration: focal * random.random_range(-0.004..0.004),
+                ..Sensor::default()
+            };
             let distance = random.random_range(0.6..1.0) * (focal / 520.0).sqrt();
             let viewpoint = table.viewpoint(random.random_range(0.0..6.3), random.random_range(0.4..1.1), distance);
             let seen = sensor.capture(&table, &viewpoint, 0.0);

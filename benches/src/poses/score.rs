@@ -29,7 +29,9 @@ impl PoseSet {
         let least = if run.ask == Ask::Listed { State::Tentative } else { State::Found };
         let poses = run.reports.iter().map(|report| {
             let all = report.objects.iter().flat_map(|of| of.instances.iter().map(|estimate| (of.object, estimate)));
-            all.filter(|(_, estimate)| estimate.state <= least).map(|(object, estimate)| (object, estimate.camera_from_object)).collect()
+            all.filter(|(_, estimate)| estimate.state <= least)
+                .map(|(object, estimate)| (object, estimate.camera_from_object))
+                .collect()
         });
         self.score_poses(&poses.collect::<Vec<_>>())
     }
@@ -41,20 +43,29 @@ impl PoseSet {
             let mut results = vec![None; frame.truth.len()];
             for (object, pose) in poses {
                 let (gauge, camera) = (&self.gauges[*object], &frame.capture.intrinsics);
-                let free = frame.truth.iter().enumerate().filter(|(index, truth)| truth.0 == *object && results[*index].is_none());
+                let free = frame
+                    .truth
+                    .iter()
+                    .enumerate()
+                    .filter(|(index, truth)| truth.0 == *object && results[*index].is_none());
                 let errors = free.map(|(index, (_, truth))| (gauge.surface_error(pose, truth), index));
                 let nearest = errors.min_by(|a, b| a.0.total_cmp(&b.0));
                 claims.entry(frame.scene).or_default().push(f32::from(nearest.is_some_and(|(error, _)| error < RIGHT)));
                 if let Some((error, index)) = nearest {
-                    let recall = |error: f32, step: f32| mean((1..11).map(|steps| f32::from(error < step * steps as f32)));
+                    let recall =
+                        |error: f32, step: f32| mean((1..11).map(|steps| f32::from(error < step * steps as f32)));
                     let in_image = gauge.image_error(pose, &frame.truth[index].1, camera);
-                    results[index] = Some([(recall(error, 0.05) + recall(in_image, 5.0)) / 2.0, f32::from(error < RIGHT)]);
+                    results[index] =
+                        Some([(recall(error, 0.05) + recall(in_image, 5.0)) / 2.0, f32::from(error < RIGHT)]);
                 }
             }
             for wanted in &frame.listed {
                 let own = frame.truth.iter().zip(&results).filter(|(truth, _)| truth.0 == wanted.object);
                 for (instance, (_, result)) in own.enumerate() {
-                    placements.entry((frame.scene, wanted.object, instance)).or_default().push(result.unwrap_or_default());
+                    placements
+                        .entry((frame.scene, wanted.object, instance))
+                        .or_default()
+                        .push(result.unwrap_or_default());
                 }
             }
         }

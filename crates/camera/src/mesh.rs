@@ -148,7 +148,8 @@ impl Mesh {
                 let PaintedTriangle { image, corners } = triangles[triangle];
                 let image = &images[image as usize];
                 let place = nalgebra::Matrix2x3::from(corners) * weights;
-                let place = place.map(|value| if (-1e-3..1.001).contains(&value) { value } else { value.rem_euclid(1.0) });
+                let place =
+                    place.map(|value| if (-1e-3..1.001).contains(&value) { value } else { value.rem_euclid(1.0) });
                 let [width, height] = image.size().map(|side| side as f32);
                 Some(image.blend(Pixel::new(place.x * width - 0.5, (1.0 - place.y) * height - 0.5)))
             }

@@ -234,7 +234,8 @@ fn read(frame: &Frame, gain: f32) -> Image<Texel> {
 fn halve(fine: &mut Image<Texel>) -> Image<Texel> {
     let [width, height] = fine.size();
     let mut coarse = Image::filled([width / 2, height / 2], Texel::default());
-    let rows = coarse.pixels_mut().par_chunks_exact_mut(width / 2).zip(fine.pixels_mut().par_chunks_exact_mut(2 * width));
+    let rows =
+        coarse.pixels_mut().par_chunks_exact_mut(width / 2).zip(fine.pixels_mut().par_chunks_exact_mut(2 * width));
     rows.with_min_len(ROWS_PER_TASK / 2).for_each(|(row, pair)| {
         let (upper, lower) = pair.split_at_mut(width);
         for ((out, [a, b]), [c, d]) in row.iter_mut().zip(upper.as_chunks_mut().0).zip(lower.as_chunks_mut().0) {

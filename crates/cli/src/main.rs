@@ -32,7 +32,8 @@ fn run(Cli { command, threads, json, quiet }: Cli) -> Result<()> {
     #[cfg(feature = "vision")]
     scanlore::vision::set_opencv_threads(rayon::current_num_threads()).map_err(anyhow::Error::from_boxed)?;
     let console = Console { json, quiet };
-    let recognise = |job, mode, settings| console.run(|watch| files::recognise(&job, mode, &settings, watch), show::recognised);
+    let recognise =
+        |job, mode, settings| console.run(|watch| files::recognise(&job, mode, &settings, watch), show::recognised);
     match command {
         Command::Info { file } => console.print(&scanlore::io::read(&file)?.summary(), show::summary),
         Command::Discover { files, poses, method } => {
@@ -43,15 +44,22 @@ fn run(Cli { command, threads, json, quiet }: Cli) -> Result<()> {
             let mut classifier = files::read_classifier(&catalogue)?;
             console.run(|watch| files::classify(&files.into(), &mut classifier, watch), show::outcome)
         }
-        Command::Learn { mesh, out, units } => console.run(|watch| files::learn(&mesh, units, &out, watch), show::learnt),
-        Command::Locate { frames, cues } => recognise(frames.into_job(false), Mode::Locate, config::recognition(&cues, None)?),
+        Command::Learn { mesh, out, units } => {
+            console.run(|watch| files::learn(&mesh, units, &out, watch), show::learnt)
+        }
+        Command::Locate { frames, cues } => {
+            recognise(frames.into_job(false), Mode::Locate, config::recognition(&cues, None)?)
+        }
         Command::Track { frames, cues, budget, no_odometry } => {
             recognise(frames.into_job(no_odometry), Mode::Track, config::recognition(&cues, budget)?)
         }
         Command::Demo { out, method } => {
             let (stages, seed) = (Discovery::new(config::settings(&method)?), method.seed.unwrap_or(0).into());
             let both = |watch: &mut Watch| {
-                Ok(Demo { street: files::demo(&out, seed, &stages, watch)?, table: files::demo_table(&out, seed, watch)? })
+                Ok(Demo {
+                    street: files::demo(&out, seed, &stages, watch)?,
+                    table: files::demo_table(&out, seed, watch)?,
+                })
             };
             console.run(both, |out, Demo { street, table }| {
                 show::outcome(out, street).and_then(|()| writeln!(out)).and_then(|()| show::recognised(out, table))
@@ -96,7 +104,11 @@ impl Console {
         self.print(&Timed { outcome, seconds }, |out, timed| as_text(out, &timed.outcome))
     }
 
-    fn print<T: Serialize>(&self, result: &T, as_text: impl FnOnce(&mut dyn Write, &T) -> io::Result<()>) -> Result<()> {
+    fn print<T: Serialize>(
+        &self,
+        result: &T,
+        as_text: impl FnOnce(&mut dyn Write, &T) -> io::Result<()>,
+    ) -> Result<()> {
         let out = &mut io::stdout().lock();
         if self.json {
             writeln!(out, "{}", serde_json::to_string(result)?)?;

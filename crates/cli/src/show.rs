@@ -69,7 +69,8 @@ pub(crate) fn recognised(out: &mut dyn Write, run: &Recognised) -> io::Result<()
         let (absent, name) = (object.wanted - object.found - object.tentative, printable(&object.name));
         writeln!(out, "{:4}  {:6}  {:9}  {absent:6}  {name}", object.id, object.found, object.tentative)?;
     }
-    let dropped = if run.dropped > 0 { format!(", and {} passed over for a missing image", run.dropped) } else { "".into() };
+    let dropped =
+        if run.dropped > 0 { format!(", and {} passed over for a missing image", run.dropped) } else { "".into() };
     writeln!(out, "\nframes:    {}{dropped}\ncues:      {}", run.frames, run.cues.join(", "))?;
     writeln!(out, "poses:     {}\nlog:       {}", run.poses.display(), run.log.display())?;
     run.overlays.iter().try_for_each(|folder| writeln!(out, "overlays:  {}", folder.display()))?;
@@ -80,7 +81,10 @@ fn missing_cues(out: &mut dyn Write) -> io::Result<()> {
     if cfg!(feature = "vision") {
         return Ok(());
     }
-    writeln!(out, "This build has no OpenCV, so it has the depth cue only. A model's other sections are kept but unused.")
+    writeln!(
+        out,
+        "This build has no OpenCV, so it has the depth cue only. A model's other sections are kept but unused."
+    )
 }
 
 pub(crate) fn summary(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {

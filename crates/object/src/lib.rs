@@ -25,18 +25,11 @@ mod surfel;
 mod symmetries;
 
 pub use check::Checker;
-pub use check::agreement::Agreement;
+pub use check::agreement::{Agreement, SurfaceAgreement};
+pub use check::colours::{ColourAgreement, Likeness};
+pub use check::outline::OutlineAgreement;
 pub use depth_cue::DepthCue;
 pub use error::Error;
 pub use model::{MAX_TRIANGLES, Model, Section};
 pub use studio::{Shot, Studio};
 pub use surfel::Surfel;
-
-#[doc(hidden)]
-#[macro_export]
-macro_rules! tune {
-    ($name:literal, $default:expr) => {{
-        static VALUE: std::sync::OnceLock<f32> = std::sync::OnceLock::new();
-        *VALUE.get_or_init(|| std::env::var($name).ok().and_then(|v| v.parse().ok()).unwrap_or($default))
-    }};
-}

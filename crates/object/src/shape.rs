@@ -16,6 +16,8 @@ pub(crate) struct Shape {
     pub(crate) surfels: Vec<Surfel>,
     /// The width of a surfel, in metres.
     pub(crate) width: f32,
+    /// The share of the surface that is not flat.
+    pub(crate) relief: f32,
     pub(crate) has_colour: bool,
     pub(crate) symmetry: Symmetry,
     /// Motions, other than symmetries, after which most of the shape is where it was. Only detail or colour tells them apart.
@@ -36,7 +38,8 @@ impl Shape {
         let (symmetry, look_alikes) = symmetries::find(&surfels, width, studio.diameter);
         // Thin parts, such as a pen's or a wire's, need a finer grid than the diameter alone would give.
         let coarse = studio.mesh.simplified((DETAIL * studio.diameter).min(2.5 * width));
-        Ok(Self { coarse, surfels, width, has_colour, symmetry, look_alikes })
+        let relief = surfels.iter().map(|surfel| 1.0 - surfel.flatness).sum::<f32>() / surfels.len() as f32;
+        Ok(Self { coarse, surfels, width, relief, has_colour, symmetry, look_alikes })
     }
 
     pub(crate) fn is_whole(&self) -> bool {

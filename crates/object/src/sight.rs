@@ -1,7 +1,9 @@
 //! What a camera would see of an object from one place: samples of its surface and of its outline.
 
+use rayon::prelude::*;
 use scanlore_camera::{Image, Point, Pose, Vector, Window, sphere_directions};
 
+use crate::surfel::side_of;
 use crate::{Model, Shot, Studio, Surfel};
 
 /// Surfaces more oblique than this cosine give no reliable depth.
@@ -34,6 +36,8 @@ pub(crate) struct Rim {
     pub(crate) point: Point,
     /// The unit direction away from the object, across the line of sight.
     pub(crate) outward: Vector,
+    /// The surface's normal a little inside.
+    pub(crate) normal: Vector,
 }
 
 impl Sight {
@@ -62,7 +66,8 @@ impl Sight {
 fn rims(shot: &Shot, count: usize) -> Vec<Rim> {
     let (camera, depth) = (shot.canvas.intrinsics(), shot.canvas.depth());
     let is_empty = |at, offset| depth.beside(at, offset).is_none_or(|&depth| depth == 0.0);
-    let is_border = |&at: &[usize; 2]| depth[at] > 0.0 && [[1, 0], [-1, 0], [0, 1], [0, -1]].iter().any(|&to| is_empty(at, to));
+    let is_border =
+        |&at: &[usize; 2]| depth[at] > 0.0 && [[1, 0], [-1, 0], [0, 1], [0, -1]].iter().any(|&to| is_empty(at, to));
     let mut border: Vec<[usize; 2]> = Window::whole(depth.size()).grid(1).filter(is_border).collect();
     let middle = depth.size()[0] as f32 / 2.0;
     border.sort_by_cached_key(|&[x, y]| ((y as f32 - middle).atan2(x as f32 - middle) * 1e4) as i32);
@@ -73,11 +78,21 @@ fn rims(shot: &Shot, count: usize) -> Vec<Rim> {
         let around = Window::whole([5, 5]).grid(1).map(|at| at.map(|step| step as isize - 2));
         let empty = around.filter(|&offset| is_empty(at, offset)).map(|[x, y]| Vector::new(x as f32, y as f32, 0.0));
         let outward = empty.sum::<Vector>().try_normalize(3.0)?;
+        // A sensor fills narrow gaps, so the outline counts only where there is room outside it.
+        let beyond = |share: f32| [outward.x, outward.y].map(|step| (step * share * depth.size()[0] as f32) as isize);
+        [0.04, 0.07, 0.1].into_iter().all(|share| is_empty(at, beyond(share))).then_some(())?;
         // A border pixel's centre lies half a pixel inside, on average.
         let point = camera.lift(at, depth[at]) + outward * 0.45 * camera.footprint(depth[at]);
-        Some(Rim { point: object_from_camera * point, outward: object_from_camera * outward })
+        let inside = |share: f32| {
+            let [x, y] = beyond(-share);
+            depth
+                .beside(at, [x, y])
+                .and_then(|_| shot.hit([at[0].wrapping_add_signed(x), at[1].wrapping_add_signed(y)]))
+        };
+        let normal = [0.04, 0.02, 0.0].into_iter().find_map(inside)?.normal;
+        Some(Rim { point: object_from_camera * point, outward: object_from_camera * outward, normal })
     };
-    (0..count as u32).filter_map(rim).collect()
+    (0..2 * count as u32).filter_map(rim).take(count).collect()
 }
 
 /// Sights from all around, for judging thousands of poses without rendering.
@@ -91,7 +106,6 @@ pub(crate) struct Album {
 
 impl Album {
     pub(crate) fn new(model: &Model, density: Density) -> Self {
-        use rayon::prelude::*;
         let directions: Vec<Vector> = sphere_directions(DIRECTIONS).collect();
         let sights = directions.par_iter().map(|to| Sight::render(model, &model.studio().eye(to), density)).collect();
         let nearest = Image::from_fn([CELLS, 6 * CELLS], |[x, y]| {
@@ -109,11 +123,12 @@ impl Album {
     /// The sight that is nearest to what the camera has.
     pub(crate) fn at(&self, camera_from_object: &Pose) -> &Sight {
         let direction = camera_from_object.inverse_transform_point(&Point::origin()) - self.centre;
-        let axis = direction.iamax();
+        let face = side_of(&direction);
+        let axis = face / 2;
         let cell = |turn: usize| {
-            (((direction[(axis + turn) % 3] / direction[axis].abs() + 1.0) * CELLS as f32 / 2.0) as usize).min(CELLS - 1)
+            (((direction[(axis + turn) % 3] / direction[axis].abs() + 1.0) * CELLS as f32 / 2.0) as usize)
+                .min(CELLS - 1)
         };
-        let face = 2 * axis + usize::from(direction[axis] > 0.0);
         &self.sights[usize::from(self.nearest[[cell(1), face * CELLS + cell(2)]])]
     }
 }

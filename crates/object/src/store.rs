@@ -48,7 +48,9 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Stored, Error> {
     let (format, rest) = rest.split_first_chunk().ok_or(Error::Damaged)?;
     let (sum, body) = rest.split_first_chunk().ok_or(Error::Damaged)?;
     match u32::from_le_bytes(*format) {
-        FORMAT if u32::from_le_bytes(*sum) == crc32fast::hash(body) => postcard::from_bytes(body).or(Err(Error::Damaged)),
+        FORMAT if u32::from_le_bytes(*sum) == crc32fast::hash(body) => {
+            postcard::from_bytes(body).or(Err(Error::Damaged))
+        }
         ..=FORMAT => Err(Error::Damaged),
         newer => Err(Error::Newer(newer)),
     }

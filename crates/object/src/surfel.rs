@@ -28,6 +28,23 @@ pub struct Surfel {
     pub colour: Rgb,
     /// The mean colour of a wider patch, which still matches when a pose is a little off.
     pub tint: Rgb,
+    /// From 1 where that wider patch is flat to 0 at an edge.
+    pub flatness: f32,
+}
+
+impl Surfel {
+    /// Which of a cube's six faces it looks most like.
+    #[inline(always)]
+    pub(crate) fn side(&self) -> usize {
+        side_of(&self.normal)
+    }
+}
+
+/// -x, +x, -y, +y, -z or +z, as 0 to 5.
+#[inline(always)]
+pub(crate) fn side_of(direction: &Vector) -> usize {
+    let axis = direction.iamax();
+    2 * axis + usize::from(direction[axis] > 0.0)
 }
 
 /// Sums over the pixels that show one patch.
@@ -55,27 +72,32 @@ pub(crate) fn sample(studio: &Studio) -> (Vec<Surfel>, f32) {
     });
     let mut patches: FxHashMap<(Vector3<i32>, usize), Patch> = FxHashMap::default();
     for Hit { point, normal, colour } in hits.into_iter().flatten() {
-        let (offset, axis) = (point - studio.centre, normal.iamax());
-        let patch = patches.entry((cell(&offset.into(), width), 2 * axis + usize::from(normal[axis] > 0.0))).or_default();
+        let offset = point - studio.centre;
+        let patch = patches.entry((cell(&offset.into(), width), side_of(&normal))).or_default();
         patch.offset += offset;
         patch.normal += normal;
         patch.colour += Vector::from(colour.unwrap_or_default().map(f32::from));
         patch.count += 1.0;
     }
     let mut patches: Vec<_> = patches.into_iter().collect();
-    patches.sort_by(|a, b| b.1.count.total_cmp(&a.1.count).then((a.0.0.as_slice(), a.0.1).cmp(&(b.0.0.as_slice(), b.0.1))));
+    patches.sort_by(|a, b| {
+        b.1.count.total_cmp(&a.1.count).then((a.0.0.as_slice(), a.0.1).cmp(&(b.0.0.as_slice(), b.0.1)))
+    });
     let mean = |(_, patch): (_, Patch)| {
         let (point, colour) = (studio.centre + patch.offset / patch.count, to_rgb(patch.colour / patch.count));
-        Surfel { point, normal: patch.normal.normalize(), colour, tint: colour }
+        Surfel { point, normal: patch.normal.normalize(), colour, tint: colour, flatness: 1.0 }
     };
     // The grid cuts slivers off patches, which would crowd the samples.
     let mut surfels = spread_out(patches.into_iter().map(mean).collect(), [0.6 * width]);
     let grid = Grid::of(&surfels, TINT_SCALE * width * 0.6);
     let tint = |surfel: &Surfel| {
         let alike = grid.near(&surfel.point).filter(|other| other.normal.dot(&surfel.normal) > -0.2);
-        let add = |(sum, count): (Vector, f32), other: &Surfel| (sum + Vector::from(other.colour.map(f32::from)), count + 1.0);
-        let (sum, count) = alike.fold((Vector::zeros(), 0.0), add);
-        Surfel { tint: to_rgb(sum / count), ..*surfel }
+        let (mut colours, mut cosines, mut count) = (Vector::zeros(), 0.0, 0.0);
+        for other in alike {
+            colours += Vector::from(other.colour.map(f32::from));
+            (cosines, count) = (cosines + other.normal.dot(&surfel.normal), count + 1.0);
+        }
+        Surfel { tint: to_rgb(colours / count), flatness: (cosines / count).powi(12), ..*surfel }
     };
     surfels = surfels.par_iter().map(tint).collect();
     surfels.shuffle(&mut Pcg64Mcg::seed_from_u64(0));
@@ -122,7 +144,9 @@ impl Grid {
 
     pub(crate) fn near(&self, point: &Point) -> impl Iterator<Item = &Surfel> {
         let (point, first) = (*point, cell(&(point - Vector::repeat(self.radius)), 2.0 * self.radius));
-        let cells = (0..8).filter_map(move |bits| self.cells.get(&first.map_with_location(|axis, _, at| at.wrapping_add(bits >> axis & 1))));
+        let cells = (0..8).filter_map(move |bits| {
+            self.cells.get(&first.map_with_location(|axis, _, at| at.wrapping_add(bits >> axis & 1)))
+        });
         cells.flatten().filter(move |other| (other.point - point).norm_squared() < self.radius * self.radius)
     }
 }

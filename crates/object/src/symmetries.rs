@@ -19,13 +19,14 @@ const MOST: usize = 128;
 const ANCHORS: usize = 1200;
 const JUDGES: usize = 200;
 /// How far a surfel may land from the surface, in diameters: for a symmetry, and for a look-alike.
-const EXACT: f32 = 0.012;
+const EXACT: f32 = 0.02;
 const ALIKE: f32 = 0.03;
 /// The share of surfels that must, for each.
 const EXACT_SHARE: f32 = 0.99;
 const ALIKE_SHARE: f32 = 0.75;
-/// The largest difference of a channel at which two tints are the same.
-const SAME_TINT: u8 = 40;
+/// A tint may change by this much in a channel on the first share of the surface, as a scan's light does, and by more on the rest.
+const FAINT: (u8, f32) = (40, 0.1);
+const STRONG: u8 = 90;
 
 struct Surface<'a> {
     surfels: &'a [Surfel],
@@ -37,11 +38,12 @@ struct Surface<'a> {
 
 /// The symmetries of shape and colour together, and the other motions that leave most of the shape in place.
 pub(crate) fn find(surfels: &[Surfel], width: f32, diameter: f32) -> (Symmetry, Vec<Pose>) {
-    let centroid = surfels[0].point + surfels.iter().map(|at| at.point - surfels[0].point).sum::<Vector>() / surfels.len() as f32;
+    let centroid =
+        surfels[0].point + surfels.iter().map(|at| at.point - surfels[0].point).sum::<Vector>() / surfels.len() as f32;
     let grid = Grid::of(surfels, (1.5 * ALIKE * diameter).max(1.2 * width));
     let surface = Surface { surfels, grid, centroid, width, diameter };
     let motions = surface.motions();
-    let (exact, alike): (Vec<Pose>, Vec<Pose>) = motions.par_iter().partition(|motion| surface.is_symmetry(motion));
+    let exact: Vec<Pose> = motions.par_iter().copied().filter(|motion| surface.is_symmetry(motion)).collect();
 
     let centre = surface.fixed_point(&exact);
     let spins = |axis: &Unit<Vector>| {
@@ -53,7 +55,7 @@ pub(crate) fn find(surfels: &[Surfel], width: f32, diameter: f32) -> (Symmetry, 
     let axes: Vec<Unit<Vector>> = wide.filter_map(|motion| motion.rotation.axis()).take(8).filter(spins).collect();
     let turns = exact.iter().map(|motion| motion.rotation);
     let (spin, turns) = match axes.first() {
-        None => (Spin::None, turns.collect()),
+        None => (Spin::None, closed(turns.collect())),
         Some(first) if axes.iter().any(|axis| axis.dot(first).abs() < 0.9) => (Spin::Any, Vec::new()),
         Some(first) => {
             let axis = axes.iter().map(|axis| **axis * axis.dot(first).signum()).sum::<Vector>().normalize();
@@ -63,13 +65,35 @@ pub(crate) fn find(surfels: &[Surfel], width: f32, diameter: f32) -> (Symmetry, 
     };
     let symmetry = Symmetry { centre, turns, spin };
     let mut look_alikes: Vec<Pose> = Vec::new();
-    for motion in alike {
-        let differs = |other: &Pose| symmetry.nearest(&motion, other).rotation.angle_to(&other.rotation) > SAME_TURN / 2.0;
+    for motion in motions {
+        let differs =
+            |other: &Pose| symmetry.nearest(&motion, other).rotation.angle_to(&other.rotation) > SAME_TURN / 2.0;
         if look_alikes.iter().chain([&Pose::identity()]).all(differs) {
             look_alikes.push(motion);
         }
     }
     (symmetry, look_alikes)
+}
+
+/// The turns as a group. One that is not among them when made twice changed little only because it is small.
+fn closed(mut turns: Vec<UnitQuaternion<f32>>) -> Vec<UnitQuaternion<f32>> {
+    loop {
+        let all = [&turns[..], &[UnitQuaternion::identity()]].concat();
+        turns.retain(|turn| all.iter().any(|other| other.angle_to(&(turn * turn)) < SAME_TURN.min(turn.angle() / 2.0)));
+        if turns.len() + 1 == all.len() {
+            break;
+        }
+    }
+    // One that a scan's flaws just kept out follows from two others.
+    for product in turns.iter().flat_map(|a| turns.iter().map(move |b| a * b)).collect::<Vec<_>>() {
+        if turns.len() < MOST
+            && product.angle() > SAME_TURN
+            && turns.iter().all(|other| other.angle_to(&product) > SAME_TURN)
+        {
+            turns.push(product);
+        }
+    }
+    turns
 }
 
 impl Surface<'_> {
@@ -86,15 +110,18 @@ impl Surface<'_> {
             (first, *second.unwrap_or(&first))
         });
         let mut tried: Vec<UnitQuaternion<f32>> = vec![UnitQuaternion::identity()];
-        let is_near = |a: &UnitQuaternion<f32>, b: &UnitQuaternion<f32>, angle: f32| a.dot(b).abs() > (angle / 2.0).cos();
+        let is_near =
+            |a: &UnitQuaternion<f32>, b: &UnitQuaternion<f32>, angle: f32| a.dot(b).abs() > (angle / 2.0).cos();
         for (first, second) in anchor_pairs {
-            let like = |arm: Vector| arms.iter().filter(move |other| (other.norm() - arm.norm()).abs() < slack).take(300);
+            let like =
+                |arm: Vector| arms.iter().filter(move |other| (other.norm() - arm.norm()).abs() < slack).take(300);
             let seconds: Vec<&Vector> = like(second).collect();
             let anchored = UnitQuaternion::face_towards(&first, &second).inverse();
             let pairs = like(first).flat_map(|a| seconds.iter().map(move |b| (a, *b)));
             for (a, b) in pairs.filter(|(a, b)| ((*a - *b).norm() - (first - second).norm()).abs() < slack) {
                 let turn = UnitQuaternion::face_towards(a, b) * anchored;
-                let is_new = tried.len() < 4 * MOST && tried.iter().all(|other| !is_near(other, &turn, SAME_TURN * 0.7));
+                let is_new =
+                    tried.len() < 4 * MOST && tried.iter().all(|other| !is_near(other, &turn, SAME_TURN * 0.7));
                 if is_new && turn.w.is_finite() && self.roughly_fits(&Pose::rotation_wrt_point(turn, self.centroid)) {
                     tried.push(turn);
                 }
@@ -112,7 +139,12 @@ impl Surface<'_> {
         fits.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut motions = vec![Pose::identity()];
         for (motion, _) in fits {
-            motions.extend(motions.iter().all(|other| !is_near(&other.rotation, &motion.rotation, SAME_TURN * 0.7)).then_some(motion));
+            motions.extend(
+                motions
+                    .iter()
+                    .all(|other| !is_near(&other.rotation, &motion.rotation, SAME_TURN * 0.7))
+                    .then_some(motion),
+            );
         }
         motions.into_iter().skip(1).take(MOST).collect()
     }
@@ -131,10 +163,13 @@ impl Surface<'_> {
 
     /// How far from the surface a surfel lands, in diameters.
     fn gap(&self, motion: &Pose, surfel: &Surfel) -> f32 {
-        self.partner(motion, surfel).map_or(1.0, |other| {
-            let offset = motion * surfel.point - other.point;
-            offset.dot(&other.normal).abs().max(offset.norm() - self.width) / self.diameter
-        })
+        let point = motion * surfel.point;
+        let gap = |other: &Surfel| {
+            (point - other.point).dot(&other.normal).abs().max((point - other.point).norm() - self.width)
+        };
+        // Normals swing round at edges, so only those that face away are left out.
+        let facing = self.grid.near(&point).filter(|other| other.normal.dot(&(motion * surfel.normal)) > -0.2);
+        facing.map(gap).fold(self.diameter, f32::min) / self.diameter
     }
 
     /// One step of point-to-plane alignment.
@@ -143,20 +178,28 @@ impl Surface<'_> {
         for surfel in self.surfels.iter().take(JUDGES) {
             if let Some(other) = self.partner(motion, surfel) {
                 let (point, gap) = (motion * surfel.point, other.normal.dot(&(other.point - motion * surfel.point)));
-                equations.add(&other.normal, &(point - pivot), gap, 1.0 / (1.0 + (gap / (EXACT * self.diameter)).powi(2)));
+                equations.add(
+                    &other.normal,
+                    &(point - pivot),
+                    gap,
+                    1.0 / (1.0 + (gap / (EXACT * self.diameter)).powi(2)),
+                );
             }
         }
         equations.step(motion, &self.centroid, self.diameter, 0.3)
     }
 
     fn is_symmetry(&self, motion: &Pose) -> bool {
-        let same_tint = |a: &Surfel, b: &Surfel| a.tint.iter().zip(b.tint).all(|(a, b)| a.abs_diff(b) <= SAME_TINT);
-        let stays = |surfel: &&Surfel| {
-            self.gap(motion, surfel) < EXACT && self.partner(motion, surfel).is_some_and(|other| same_tint(surfel, other))
-        };
         let judges = &self.surfels[..self.surfels.len().min(ANCHORS)];
-        let allowed = ((1.0 - EXACT_SHARE) * judges.len() as f32) as usize;
-        judges.iter().filter(|surfel| !stays(surfel)).nth(allowed).is_none()
+        let (mut wrong, mut faint) = (0.0, 0.0);
+        judges.iter().all(|surfel| {
+            let change =
+                |other: &Surfel| surfel.tint.iter().zip(other.tint).map(|(own, other)| own.abs_diff(other)).max();
+            let change = self.partner(motion, surfel).and_then(change).unwrap_or(0);
+            wrong += f32::from(change > STRONG || self.gap(motion, surfel) > EXACT) / judges.len() as f32;
+            faint += f32::from(change > FAINT.0) / judges.len() as f32;
+            wrong <= 1.0 - EXACT_SHARE && faint <= FAINT.1
+        })
     }
 
     /// The point that the motions move least, which is more exact than a centroid of samples.

@@ -22,7 +22,12 @@ impl Target {
     pub fn separation(&self, a: &Pose, b: &Pose) -> f32 {
         let a = self.symmetry.nearest(a, b);
         let half_turn_sine = (1.0 - a.rotation.dot(&b.rotation).powi(2)).max(0.0).sqrt();
-        (a * self.centre - b * self.centre).norm() / self.diameter + half_turn_sine
+        self.gap(&a, b) + half_turn_sine
+    }
+
+    /// How far apart, in diameters, two poses put the object's centre.
+    pub fn gap(&self, a: &Pose, b: &Pose) -> f32 {
+        (a * self.centre - b * self.centre).norm() / self.diameter
     }
 }
 
@@ -41,11 +46,6 @@ impl Interpretation {
     /// A pose that is good to about a tenth of the object's diameter, as most cues' are.
     pub fn rough(pose: Pose, diameter: f32, weight: f32) -> Self {
         Self { pose, covariance: spread(0.1 * diameter, 0.2), weight }
-    }
-
-    /// The probability that goes with the weight as odds.
-    pub fn probability(&self) -> f32 {
-        1.0 - 1.0 / (1.0 + self.weight)
     }
 }
 

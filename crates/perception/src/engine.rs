@@ -4,14 +4,19 @@ use rayon::prelude::*;
 use scanlore_camera::{Frame, Pose, Pyramid, Window};
 
 use crate::{
-    Candidate, Conditions, Cue, CueReport, Effort, Error, Estimate, EvidenceModel, FrameReport, InSitu, Interpretation, Monitor,
-    ObjectReport, Selection, Selector, State, Target, Verifier,
+    Candidate, Conditions, Cue, CueReport, Effort, Error, Estimate, EvidenceModel, FrameReport, InSitu, Interpretation,
+    Monitor, ObjectReport, Selection, Selector, State, Target, Verifier,
 };
 
 /// The odds from which a pose is tentative, found, and so sure that no other cue need look.
-pub(crate) const TENTATIVE: f32 = 0.02;
+pub(crate) const TENTATIVE: f32 = 0.05;
 pub(crate) const FOUND: f32 = 1.0;
 pub(crate) const SURE: f32 = 20.0;
+/// Poses whose centres are within this many diameters are rivals for one instance.
+const SAME_INSTANCE: f32 = 0.25;
+/// A pose is found only if it and those within this separation have this share of its rivals' odds.
+const SAME_POSE: f32 = 0.25;
+const CLEAR_SHARE: f32 = 0.4;
 
 /// A cue, with the model of when it works.
 pub struct Evidence {
@@ -75,13 +80,22 @@ impl Engine {
         wanted.iter().for_each(|_| inquiry.select(conditions, &self.selector()));
         inquiry.search(&(0..wanted.len()).collect::<Vec<_>>())?;
         for (slot, wanted) in wanted.iter().enumerate() {
-            let winners = inquiry.winners(slot).into_iter().take(wanted.instances.unwrap_or(usize::MAX));
-            let estimate = |((index, odds), id): ((usize, f32), u32)| {
-                let pose = Interpretation { weight: odds, ..inquiry.candidates[index].interpretation };
-                let state = if odds >= FOUND { State::Found } else { State::Tentative };
-                Estimate::new(id, state, pose.probability(), &pose, &self.targets[wanted.object])
+            let target = &self.targets[wanted.object];
+            let estimate = |(Sighting { odds, poses }, id): (Sighting, u32)| {
+                let mass = |within: f32| -> f32 {
+                    poses
+                        .iter()
+                        .filter(|rival| target.separation(&rival.pose, &poses[0].pose) < within)
+                        .map(|rival| rival.weight)
+                        .sum()
+                };
+                let share = mass(SAME_POSE) / mass(f32::MAX);
+                let state = if odds >= FOUND && share >= CLEAR_SHARE { State::Found } else { State::Tentative };
+                Estimate::new(id, state, share * odds / (1.0 + odds), &poses, target)
             };
-            inquiry.reports[slot].instances = winners.zip(1..).map(estimate).collect();
+            let sightings = inquiry.sightings(slot).into_iter().take(wanted.instances.unwrap_or(usize::MAX));
+            inquiry.reports[slot].instances = sightings.zip(1..).filter_map(estimate).collect();
+            inquiry.reports[slot].sort();
         }
         Ok(FrameReport { objects: inquiry.reports })
     }
@@ -188,13 +202,29 @@ impl<'a> Inquiry<'a> {
     }
 
     /// The candidates of a slot that hold their pixels against all others, with their odds, best first.
-    pub(crate) fn winners(&mut self, slot: usize) -> Vec<(usize, f32)> {
+    fn winners(&mut self, slot: usize) -> Vec<(usize, f32)> {
         let settled = self.settled.get_or_insert_with(|| self.engine.verifier.settle(self.view, &self.candidates));
-        let is_own = |index: usize| self.candidates.get(index).is_some_and(|own| own.object == self.wanted[slot].object);
+        let is_own =
+            |index: usize| self.candidates.get(index).is_some_and(|own| own.object == self.wanted[slot].object);
         let mut winners: Vec<_> = settled.iter().copied().enumerate().collect();
         winners.retain(|&(index, odds)| odds >= TENTATIVE && is_own(index));
         winners.sort_by(|a, b| b.1.total_cmp(&a.1));
         winners
+    }
+
+    /// The instances of a slot that may be there, best first.
+    pub(crate) fn sightings(&mut self, slot: usize) -> Vec<Sighting> {
+        let (winners, object) = (self.winners(slot), self.wanted[slot].object);
+        let losers =
+            self.candidates.iter().enumerate().filter(|(index, _)| winners.iter().all(|winner| winner.0 != *index));
+        let losers = losers.filter(|(_, loser)| loser.object == object).map(|(_, loser)| loser.interpretation);
+        let sighting = |&(index, odds): &(usize, f32)| {
+            let best = self.candidates[index].interpretation;
+            let rivals =
+                losers.clone().filter(|rival| self.engine.targets[object].gap(&rival.pose, &best.pose) < SAME_INSTANCE);
+            Sighting { odds, poses: [best].into_iter().chain(rivals).collect() }
+        };
+        winners.iter().map(sighting).collect()
     }
 
     /// Whether a slot's number of instances is known, and all have at least these odds.
@@ -205,6 +235,14 @@ impl<'a> Inquiry<'a> {
     pub(crate) fn count(&mut self, slot: usize, least: f32) -> usize {
         self.winners(slot).iter().filter(|(_, odds)| *odds >= least).count()
     }
+}
+
+/// One instance in one frame.
+pub(crate) struct Sighting {
+    /// The odds that it is there.
+    pub(crate) odds: f32,
+    /// Its best pose, then that pose's rivals.
+    pub(crate) poses: Vec<Interpretation>,
 }
 
 /// One cue's search for one object.

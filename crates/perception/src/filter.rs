@@ -14,7 +14,7 @@ use crate::{Covariance, Interpretation, MotionModel, Move, Step, Target, Twist, 
 /// The prior of a pose that no particle expects, as a share of that of the best-expected one.
 const BIRTH: f64 = 0.03;
 /// The share of a measurement's covariance that is the same in the next frame, and so never averages out.
-const PERSISTENT: f32 = 0.5;
+const PERSISTENT: f32 = 0.75;
 /// Modes within this squared Mahalanobis distance are one: χ² of six dimensions at 95%.
 const SAME_MODE: f32 = 12.6;
 
@@ -137,20 +137,21 @@ impl ParticleFilter {
         let nearest = self.modes.iter().min_by(|a, b| separation(a).total_cmp(&separation(b)));
         let pose = nearest.map_or(measured.pose, |mode| self.target.symmetry.nearest(&measured.pose, &mode.pose));
         let offsets: Vec<Twist> = self.particles.iter().map(|at| difference(at, &pose, &self.target.centre)).collect();
+        let fresh = measured.covariance * (1.0 - PERSISTENT);
         let mut branch =
             Branch { measured: Interpretation { pose, ..*measured }, proposals: Vec::new(), covariances: Vec::new() };
         // Without a prediction, the particles' own kernel is all their uncertainty.
-        let unmoved = [Move { weight: 1.0, drift: Twist::zeros(), covariance: measured.covariance * 0.1 }];
+        let unmoved = [Move { weight: 1.0, drift: Twist::zeros(), covariance: fresh * 0.1 }];
         for step in if moves.is_empty() { &unmoved } else { moves } {
-            let Some(sum) = (step.covariance + measured.covariance).cholesky() else { continue };
+            let Some(sum) = (step.covariance + fresh).cholesky() else { continue };
             let volume: f64 = sum.l_dirty().diagonal().iter().map(|&side| f64::from(side)).product();
             let (precision, peak) = (sum.inverse(), f64::from(step.weight) / volume / offsets.len() as f64);
             let covariance = branch.covariances.len();
-            branch.covariances.push(measured.covariance * precision * step.covariance);
+            branch.covariances.push(fresh * precision * step.covariance);
             branch.proposals.extend(offsets.iter().map(|offset| {
                 let (offset, pull) = (offset + step.drift, precision * (offset + step.drift));
                 let weight = peak * f64::from(-0.5 * offset.dot(&pull)).exp();
-                Proposal { weight, mean: measured.covariance * pull, covariance }
+                Proposal { weight, mean: fresh * pull, covariance }
             }));
         }
         branch
@@ -217,7 +218,7 @@ impl Branch {
     /// Adds the chance that the object has just appeared here, and the interpretation's own weight.
     fn finish(&mut self, birth: f64) {
         self.proposals.push(Proposal { weight: birth, mean: Twist::zeros(), covariance: self.covariances.len() });
-        self.covariances.push(self.measured.covariance);
+        self.covariances.push(self.measured.covariance * (1.0 - PERSISTENT));
         self.proposals.iter_mut().for_each(|proposal| proposal.weight *= f64::from(self.measured.weight));
     }
 

@@ -59,7 +59,7 @@ impl MotionModel for StillOrMoving {
         // A camera that turns unreported moves far things most.
         let speed = self.speed * if step.odometry.is_some() { 1.0 } else { step.range.max(1.0) };
         let sudden = |share: f32| slip + spread(speed * seconds * share, self.turn_rate * seconds * share);
-        let still = if step.odometry.is_some() { 0.8 } else { 0.4 };
+        let still = if step.odometry.is_some() { 0.8 } else { 0.15 };
         vec![
             Move { weight: still, drift: Twist::zeros(), covariance: sudden(0.03) },
             Move { weight: 0.9 - still, drift, covariance: sudden(0.2) + share_of(&drift, 0.3) },

@@ -4,7 +4,7 @@ use scanlore_camera::Pose;
 use serde::Serialize;
 
 use crate::twist::about;
-use crate::{Conditions, Covariance, Interpretation, Target};
+use crate::{Conditions, Covariance, Interpretation, Target, difference};
 
 /// The result of one frame.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,7 +16,8 @@ pub struct FrameReport {
 impl FrameReport {
     /// Each instance that is found, with the index of its object.
     pub fn found(&self) -> impl Iterator<Item = (usize, &Estimate)> {
-        let all = self.objects.iter().flat_map(|report| report.instances.iter().map(|estimate| (report.object, estimate)));
+        let all =
+            self.objects.iter().flat_map(|report| report.instances.iter().map(|estimate| (report.object, estimate)));
         all.filter(|(_, estimate)| estimate.state == State::Found)
     }
 }
@@ -39,6 +40,10 @@ impl ObjectReport {
     pub fn state(&self) -> State {
         self.instances.first().map_or(State::Searching, |estimate| estimate.state)
     }
+
+    pub(crate) fn sort(&mut self) {
+        self.instances.sort_by(|a, b| a.state.cmp(&b.state).then(b.probability.total_cmp(&a.probability)));
+    }
 }
 
 /// One cue, for one object in one frame.
@@ -58,7 +63,7 @@ pub struct CueReport {
 pub enum State {
     /// It is seen in this frame, and is probably the object.
     Found,
-    /// Something is seen that may be it.
+    /// Something is seen that may be it, or that fits it in several clearly different poses.
     Tentative,
     /// It was found before, and is not seen now. The pose is where it would be if it had not moved.
     Lost,
@@ -82,11 +87,23 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    pub(crate) fn new(id: u32, state: State, probability: f32, mode: &Interpretation, target: &Target) -> Self {
+    /// At the first of `modes`. The others widen its covariance by their weights.
+    pub(crate) fn new(
+        id: u32,
+        state: State,
+        probability: f32,
+        modes: &[Interpretation],
+        target: &Target,
+    ) -> Option<Self> {
+        let (pose, total) = (modes.first()?.pose, modes.iter().map(|mode| mode.weight).sum::<f32>());
+        let moment = |mode: &Interpretation| {
+            let offset = difference(&target.symmetry.nearest(&mode.pose, &pose), &pose, &target.centre);
+            (mode.covariance + offset * offset.transpose()) * (mode.weight / total)
+        };
         let mut blind = Covariance::zeros();
-        blind.fixed_view_mut::<3, 3>(3, 3).copy_from(&target.symmetry.blind_spread(&mode.pose));
-        let covariance = about(&mode.covariance, &(mode.pose * -target.centre.coords))
-            + about(&blind, &(mode.pose * -target.symmetry.centre.coords));
-        Self { id, state, probability, camera_from_object: mode.pose, covariance }
+        blind.fixed_view_mut::<3, 3>(3, 3).copy_from(&target.symmetry.blind_spread(&pose));
+        let covariance = about(&modes.iter().map(moment).sum(), &(pose * -target.centre.coords))
+            + about(&blind, &(pose * -target.symmetry.centre.coords));
+        Some(Self { id, state, probability, camera_from_object: pose, covariance })
     }
 }

@@ -31,7 +31,8 @@ impl Default for Selection {
 
 impl Selection {
     /// Every cue that can work at all, every time.
-    pub const ALL: Self = Self { most: usize::MAX, budget: f32::INFINITY, least_probability: 0.0, stop_when_sure: false };
+    pub const ALL: Self =
+        Self { most: usize::MAX, budget: f32::INFINITY, least_probability: 0.0, stop_when_sure: false };
 
     /// The best cues, best first. One that does not fit in the rest of the budget gives way to the next.
     pub fn choose(&self, probabilities: &[f32], costs: &[f32]) -> Vec<usize> {
@@ -39,7 +40,8 @@ impl Selection {
         ranked.sort_by(|(_, a), (_, b)| b.0.total_cmp(a.0));
         let (mut chosen, mut left) = (Vec::new(), self.budget);
         for (cue, (&probability, &cost)) in ranked {
-            if chosen.len() < self.most && cost <= left && (chosen.is_empty() || probability >= self.least_probability) {
+            if chosen.len() < self.most && cost <= left && (chosen.is_empty() || probability >= self.least_probability)
+            {
                 chosen.push(cue);
                 left -= cost;
             }
@@ -68,7 +70,11 @@ impl Selector {
 
     /// Eq. 1 for each cue's `P(E|O)`, with the paper's even prior.
     pub fn probabilities(&self, likelihoods: &[f32]) -> Vec<f32> {
-        likelihoods.iter().zip(&self.negatives).map(|(&positive, &negative)| posterior(positive, negative, 0.5)).collect()
+        likelihoods
+            .iter()
+            .zip(&self.negatives)
+            .map(|(&positive, &negative)| posterior(positive, negative, 0.5))
+            .collect()
     }
 
     /// The cue found the object.

@@ -29,8 +29,11 @@ pub(crate) fn cut(index: usize, cue: &dyn Cue, objects: &[usize], size: [usize; 
     let fitting = ways.filter(|&(grid, batch)| dearest(grid, batch) <= budget);
     let fewest = fitting.min_by_key(|(grid, batch)| grid[0] * grid[1] * objects.len().div_ceil(*batch));
     let (grid, batch) = fewest.unwrap_or((GRIDS[GRIDS.len() - 1], 1));
-    let job = |(window, objects): (Window, &[usize])| {
-        Job { cue: index, cost: cue.cost(&window, size).of(objects.len()), window, objects: objects.to_vec() }
+    let job = |(window, objects): (Window, &[usize])| Job {
+        cue: index,
+        cost: cue.cost(&window, size).of(objects.len()),
+        window,
+        objects: objects.to_vec(),
     };
     objects.chunks(batch).flat_map(|batch| whole.tiles(grid).map(move |tile| (tile, batch))).map(job).collect()
 }

@@ -1,8 +1,8 @@
 //! One instance through time: its filter, the probability that it exists, and its state.
 
-use scanlore_camera::{Intrinsics, Pixel, Pyramid, Window};
+use scanlore_camera::{Intrinsics, Pixel, Pose, Pyramid, Window};
 
-use crate::engine::FOUND;
+use crate::engine::{FOUND, Sighting};
 use crate::{Effort, Estimate, Interpretation, ParticleFilter, State, Target, Verifier};
 
 /// Frames of one scene share most of their errors, so only this share of the log odds carries over.
@@ -12,6 +12,8 @@ const MAX_LOG_ODDS: f32 = 12.0;
 pub(crate) const KEEP: f32 = 0.1;
 /// The log odds of seeing nothing where the object would be in full view.
 const MISS: f32 = -8.0;
+/// In seconds.
+const RECENT: f64 = 2.0;
 const SCATTERED: usize = 32;
 
 #[derive(Clone, Debug)]
@@ -30,23 +32,32 @@ impl Track {
         Self { id, filter, state: State::Searching, was_found: false, last_found: time, log_odds: 0.0 }
     }
 
-    pub(crate) fn mode(&self) -> Option<&Interpretation> {
-        self.filter.modes().first()
+    pub(crate) fn pose(&self) -> Option<&Pose> {
+        self.filter.modes().first().map(|mode| &mode.pose)
+    }
+
+    /// How far a sighting is from where it should be, in diameters.
+    pub(crate) fn gap(&self, sighting: &Sighting, target: &Target) -> f32 {
+        self.pose().map_or(f32::MAX, |pose| target.gap(pose, &sighting.poses[0].pose))
+    }
+
+    /// Whether it has been found so lately that it is probably still about.
+    pub(crate) fn is_recent(&self, time: f64) -> bool {
+        self.was_found && time - self.last_found < RECENT
     }
 
     /// Checked poses near the prediction, or, failing those, near the scattered particles.
     pub(crate) fn follow(&mut self, verifier: &dyn Verifier, view: &Pyramid, object: usize) -> Vec<Interpretation> {
         let mut poses = verifier.check(view, object, &self.filter.expected(), Effort::Follow);
         // A sharp drop in the odds may be a fit that has slipped, as well as a new occlusion.
-        let expected = (self.log_odds * (1.0 - MEMORY) - 2.0).exp().max(FOUND);
-        if poses.iter().all(|pose| pose.weight < expected) {
+        let expected = (self.log_odds * (1.0 - MEMORY) - 1.5).exp().max(KEEP);
+        if self.was_found && poses.iter().all(|pose| pose.weight < expected) {
             poses.extend(verifier.check(view, object, &self.filter.scattered(SCATTERED), Effort::Follow));
         }
         poses
     }
 
-    /// It is seen at one of `poses`, with these odds.
-    pub(crate) fn seen(&mut self, poses: &[Interpretation], odds: f32, time: f64) {
+    pub(crate) fn seen(&mut self, &Sighting { odds, ref poses }: &Sighting, time: f64) {
         self.filter.update(poses);
         let is_kept = self.state == State::Found && odds >= KEEP;
         let before = if self.state == State::Lost { 0.0 } else { self.log_odds };
@@ -70,12 +81,13 @@ impl Track {
     }
 
     pub(crate) fn estimate(&self, target: &Target) -> Option<Estimate> {
-        Some(Estimate::new(self.id, self.state, 1.0 / (1.0 + (-self.log_odds).exp()), self.mode()?, target))
+        Estimate::new(self.id, self.state, 1.0 / (1.0 + (-self.log_odds).exp()), self.filter.modes(), target)
     }
 
     /// Corners of the part of the image to which the particles project.
     pub(crate) fn extent(&self, target: &Target, camera: &Intrinsics) -> impl Iterator<Item = Pixel> {
-        let windows = self.filter.particles().iter().map(|at| camera.window_of(&(at * target.centre), target.diameter / 2.0));
+        let windows =
+            self.filter.particles().iter().map(|at| camera.window_of(&(at * target.centre), target.diameter / 2.0));
         let corners = |Window { x, y }| [[x.start, y.start], [x.end - 1, y.end - 1]];
         windows.filter(|window| window.area() > 0).flat_map(corners).map(|[x, y]| Pixel::new(x as f32, y as f32))
     }

@@ -4,12 +4,10 @@ use nalgebra::Isometry3;
 use rayon::prelude::*;
 use scanlore_camera::{Frame, Pose, Pyramid, Window};
 
-use crate::engine::{Attempt, FOUND, Inquiry, SURE};
+use crate::engine::{Attempt, FOUND, Inquiry, SURE, Sighting};
 use crate::sweep::{self, Sweep};
 use crate::track::{KEEP, Track};
-use crate::{
-    Engine, Error, FrameReport, Interpretation, MotionModel, ParticleFilter, Selector, State, StillOrMoving, Wanted,
-};
+use crate::{Engine, Error, FrameReport, MotionModel, ParticleFilter, Selector, State, StillOrMoving, Target, Wanted};
 
 /// The modelled milliseconds of a frame's pyramid and monitor for a million pixels, and of following one instance.
 const COST_PER_MEGAPIXEL: f32 = 5.0;
@@ -101,7 +99,7 @@ impl Tracker {
         let memory = &mut self.memory;
         memory.predict(frame)?;
         memory.select(&mut inquiry);
-        let followed = memory.follow(&mut inquiry);
+        let followed = memory.follow(&mut inquiry, frame.time);
         let attempts = memory.search(&mut inquiry, followed, frame.time)?;
         memory.learn(&inquiry, &attempts);
         (0..wanted.len()).for_each(|slot| memory.fuse(&mut inquiry, slot, frame.time));
@@ -145,12 +143,12 @@ impl Memory {
     }
 
     /// Looks for each instance near its prediction, and gives their number.
-    fn follow(&mut self, inquiry: &mut Inquiry) -> usize {
+    fn follow(&mut self, inquiry: &mut Inquiry, time: f64) -> usize {
         let Inquiry { engine, view, wanted, .. } = *inquiry;
         let objects = self.objects.iter_mut().enumerate();
         let objects = objects.filter(|(index, _)| wanted.iter().any(|wanted| wanted.object == *index));
-        let tracks: Vec<_> =
-            objects.flat_map(|(index, object)| object.tracks.iter_mut().map(move |track| (index, track))).collect();
+        let tracks = objects.flat_map(|(index, object)| object.tracks.iter_mut().map(move |track| (index, track)));
+        let tracks: Vec<_> = tracks.filter(|(_, track)| track.state != State::Lost || track.is_recent(time)).collect();
         let follow = |(object, track): (usize, &mut Track)| (object, track.follow(&*engine.verifier, view, object));
         let followed: Vec<_> = tracks.into_par_iter().with_max_len(1).map(follow).collect();
         let count = followed.len();
@@ -198,7 +196,7 @@ impl Memory {
         let (wanted, period) = (inquiry.wanted[slot], f64::from(self.settings.search_period));
         let object = &self.objects[wanted.object];
         let found = object.tracks.iter().filter(|track| track.state == State::Found).count();
-        let recent = object.tracks.iter().filter(|track| track.was_found && time - track.last_found < 4.0 * period);
+        let recent = object.tracks.iter().filter(|track| track.is_recent(time));
         let expected = wanted.instances.unwrap_or(recent.count().max(1));
         let held = inquiry.count(slot, KEEP).min(found).max(inquiry.count(slot, FOUND));
         held < expected || (time - object.last_search >= period && !inquiry.has_all(slot, SURE))
@@ -220,58 +218,55 @@ impl Memory {
     fn fuse(&mut self, inquiry: &mut Inquiry, slot: usize, time: f64) {
         let Wanted { object, instances } = inquiry.wanted[slot];
         let (target, most) = (&inquiry.engine.targets[object], instances.unwrap_or(usize::MAX));
-        let mut winners = inquiry.winners(slot);
-        let rivals: Vec<Interpretation> = (inquiry.candidates.iter().enumerate())
-            .filter(|(index, candidate)| candidate.object == object && winners.iter().all(|winner| winner.0 != *index))
-            .map(|(_, candidate)| candidate.interpretation)
-            .collect();
-        let pose_of = |&(index, weight): &(usize, f32)| Interpretation { weight, ..inquiry.candidates[index].interpretation };
-        let gap = |a: &Pose, b: &Pose| (a * target.centre - b * target.centre).norm() / target.diameter;
-        let tracks = &mut self.objects[object].tracks;
-        // Beyond a known count, a pose counts only where it keeps an instance that is found, and is about as good.
-        let is_held = |winner: &(usize, f32)| {
-            let mut found = tracks.iter().filter(|track| track.state == State::Found).filter_map(Track::mode);
-            found.any(|mode| gap(&mode.pose, &pose_of(winner).pose) < SAME_PLACE)
+        let (mut seen, tracks) = (inquiry.sightings(slot), &mut self.objects[object].tracks);
+        let is_held = |sighting: &Sighting| {
+            tracks.iter().any(|track| track.state == State::Found && track.gap(sighting, target) < SAME_PLACE)
         };
-        let merit = |winner: &(usize, f32)| winner.1.min(SURE * SURE) * if is_held(winner) { SURE } else { 1.0 };
-        winners.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
-        let seen: Vec<Interpretation> = winners.iter().take(most).map(pose_of).collect();
+        // Where any number may be there, weak poses are many, and following them all would be slow.
+        seen.retain(|sighting| {
+            instances.is_some() || sighting.odds >= if is_held(sighting) { KEEP } else { FOUND / 3.0 }
+        });
+        // Within a known count, an instance that is found gives way only to a much better one.
+        let merit = |sighting: &Sighting| sighting.odds.min(SURE * SURE) * if is_held(sighting) { SURE } else { 1.0 };
+        seen.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
+        seen.truncate(most);
 
-        let mut owners = match_up(tracks, &seen, gap);
-        for (pose, owner) in seen.iter().zip(&mut owners) {
+        let mut owners = match_up(tracks, &seen, target);
+        for (sighting, owner) in seen.iter().zip(&mut owners) {
             let owner = *owner.get_or_insert_with(|| {
                 self.last_id += 1;
                 let seed = self.settings.seed.wrapping_add(self.last_id.into());
-                tracks.push(Track::new(self.last_id, ParticleFilter::new(target.clone(), self.settings.particles, seed), time));
+                tracks.push(Track::new(
+                    self.last_id,
+                    ParticleFilter::new(target.clone(), self.settings.particles, seed),
+                    time,
+                ));
                 tracks.len() - 1
             });
-            let own = inquiry.candidates.iter().map(|candidate| candidate.interpretation).find(|own| own.pose == pose.pose);
-            let near = rivals.iter().copied().filter(|rival| gap(&rival.pose, &pose.pose) < SAME_PLACE / 2.0);
-            tracks[owner].seen(&own.into_iter().chain(near).collect::<Vec<_>>(), pose.weight, time);
+            tracks[owner].seen(sighting, time);
         }
         for (_, track) in tracks.iter_mut().enumerate().filter(|(index, _)| !owners.contains(&Some(*index))) {
-            let exposure = track.mode().map(|mode| inquiry.engine.verifier.exposure(inquiry.view, object, &mode.pose));
+            let exposure = track.pose().map(|pose| inquiry.engine.verifier.exposure(inquiry.view, object, pose));
             track.missed(exposure.unwrap_or(0.0));
         }
         tracks.retain(|track| track.state != State::Searching);
         tracks.sort_by(|a, b| a.state.cmp(&b.state).then(b.last_found.total_cmp(&a.last_found)));
         tracks.truncate(seen.len() + instances.unwrap_or(0).max(MAX_LOST));
 
-        let estimates = &mut inquiry.reports[slot].instances;
-        estimates.extend(tracks.iter().take(most).filter_map(|track| track.estimate(target)));
-        estimates.sort_by(|a, b| a.state.cmp(&b.state).then(b.probability.total_cmp(&a.probability)));
+        inquiry.reports[slot].instances = tracks.iter().take(most).filter_map(|track| track.estimate(target)).collect();
+        inquiry.reports[slot].sort();
     }
 }
 
-/// The track of each pose, nearest pairs first. An instance that was found comes before one that never was.
-fn match_up(tracks: &[Track], seen: &[Interpretation], gap: impl Fn(&Pose, &Pose) -> f32) -> Vec<Option<usize>> {
+/// The track of each sighting, nearest pairs first. An instance that was found comes before one that never was.
+fn match_up(tracks: &[Track], seen: &[Sighting], target: &Target) -> Vec<Option<usize>> {
     let mut pairs = Vec::new();
     for (index, track) in tracks.iter().enumerate() {
-        for (place, pose) in seen.iter().enumerate() {
-            let gap = track.mode().map_or(f32::MAX, |mode| gap(&mode.pose, &pose.pose));
+        for (place, sighting) in seen.iter().enumerate() {
+            let gap = track.gap(sighting, target);
             let is_near = gap < SAME_PLACE;
-            if is_near || (track.was_found && pose.weight >= FOUND) {
-                pairs.push(((!track.was_found && pose.weight >= FOUND, !is_near), gap, index, place));
+            if is_near || (track.was_found && sighting.odds >= FOUND) {
+                pairs.push(((!track.was_found && sighting.odds >= FOUND, !is_near), gap, index, place));
             }
         }
     }

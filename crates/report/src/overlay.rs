@@ -24,15 +24,21 @@ pub fn overlay(capture: &Capture, outlines: &[Outline]) -> Image<Rgb> {
     let mut image = capture.colour.clone().unwrap_or_else(|| capture.depth.map(grey));
     for outline in outlines {
         let (centre, radius) = outline.mesh.ball();
-        let window = capture.intrinsics.window_of(&(outline.camera_from_object * centre), radius).widened(2, image.size());
+        let window =
+            capture.intrinsics.window_of(&(outline.camera_from_object * centre), radius).widened(2, image.size());
         let mut canvas = Canvas::new(capture.intrinsics.cropped(&window));
         canvas.draw(outline.mesh, &outline.camera_from_object);
         let depth = canvas.depth();
         let is_edge = |&at: &[usize; 2]| {
-            let falls = |offset| depth.beside(at, offset).is_some_and(|&other| other == 0.0 || other > depth[at] + STEP * radius);
+            let falls = |offset| {
+                depth.beside(at, offset).is_some_and(|&other| other == 0.0 || other > depth[at] + STEP * radius)
+            };
             depth[at] > 0.0 && [[1, 0], [-1, 0], [0, 1], [0, -1]].into_iter().any(falls)
         };
-        let edge = Window::whole(window.size()).grid(1).filter(is_edge).filter(|[x, y]| outline.is_sure || (x / 6 + y / 6) % 2 == 0);
+        let edge = Window::whole(window.size())
+            .grid(1)
+            .filter(is_edge)
+            .filter(|[x, y]| outline.is_sure || (x / 6 + y / 6) % 2 == 0);
         let edge: Vec<[usize; 2]> = edge.map(|[x, y]| [x + window.x.start, y + window.y.start]).collect();
         // A pale halo keeps the line clear of an object in the same colour.
         for (radius, colour) in [(2, [255; 3]), (1, outline.colour)] {

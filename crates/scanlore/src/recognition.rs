@@ -112,9 +112,14 @@ impl Settings {
         if self.most_cues == 0 || self.cue_budget.is_some_and(|budget| budget.is_nan() || budget <= 0.0) {
             return Err(Error::Setting("most_cues and cue_budget must be above 0"));
         }
-        let evidence = self.kinds().into_iter().map(|kind| self.evidence(kind, models.clone())).collect::<Result<_, _>>()?;
+        let evidence =
+            self.kinds().into_iter().map(|kind| self.evidence(kind, models.clone())).collect::<Result<_, _>>()?;
         let targets = models.iter().map(|model| model.target().clone()).collect();
-        let best = Selection { most: self.most_cues, budget: self.cue_budget.unwrap_or(f32::INFINITY), ..Selection::default() };
+        let best = Selection {
+            most: self.most_cues,
+            budget: self.cue_budget.unwrap_or(f32::INFINITY),
+            ..Selection::default()
+        };
         let selection = if self.all_cues { Selection::ALL } else { best };
         Ok(Engine { selection, ..Engine::new(targets, evidence, Box::new(Checker::new(models))) })
     }
@@ -137,7 +142,9 @@ impl Settings {
 
     fn evidence(&self, kind: CueKind, models: Arc<[Model]>) -> Result<Evidence, Error> {
         #[cfg(feature = "vision")]
-        let preset = |own: Evidence, paper| if self.preset == Preset::Paper { Evidence { model: Box::new(paper), ..own } } else { own };
+        let preset = |own: Evidence, paper| {
+            if self.preset == Preset::Paper { Evidence { model: Box::new(paper), ..own } } else { own }
+        };
         match kind {
             CueKind::Depth => Ok(DepthCue::new(models).into_evidence()),
             #[cfg(feature = "vision")]
@@ -147,7 +154,9 @@ impl Settings {
             #[cfg(feature = "vision")]
             CueKind::Colour => Ok(preset(ColourCue::new(models)?.into_evidence(), ColourCue::PAPER)),
             #[cfg(not(feature = "vision"))]
-            _ => Err(Error::Setting("the SIFT, line and colour cues need OpenCV, and this build lacks the feature `vision`")),
+            _ => Err(Error::Setting(
+                "the SIFT, line and colour cues need OpenCV, and this build lacks the feature `vision`",
+            )),
         }
     }
 }

@@ -67,7 +67,12 @@ impl<'a> Watch<'a> {
 
     /// Runs one of many short pieces of work, of which this share is done.
     #[cfg(feature = "files")]
-    pub(crate) fn step<T>(&mut self, stage: Stage, share: f32, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    pub(crate) fn step<T>(
+        &mut self,
+        stage: Stage,
+        share: f32,
+        work: impl FnOnce() -> Result<T, Error>,
+    ) -> Result<T, Error> {
         self.listener.map_or(Ok(()), |listener| go_on(listener(stage, share)))?;
         self.unheard(|watch| watch.run(stage, |_| work()))
     }

@@ -5,10 +5,14 @@ use scanlore_camera::{Point, Pose, Vector};
 
 /// From pairs of a model's point and a seen one. Nothing if they leave the rotation free.
 pub(crate) fn align(pairs: &[(Point, Point)]) -> Option<Pose> {
-    let (own, seen) = pairs.iter().fold((Vector::zeros(), Vector::zeros()), |sums, pair| (sums.0 + pair.0.coords, sums.1 + pair.1.coords));
+    let (own, seen) = pairs
+        .iter()
+        .fold((Vector::zeros(), Vector::zeros()), |sums, pair| (sums.0 + pair.0.coords, sums.1 + pair.1.coords));
     let (own, seen) = (own / pairs.len() as f32, seen / pairs.len() as f32);
-    let products: Matrix3<f32> = pairs.iter().map(|pair| (pair.1.coords - seen) * (pair.0.coords - own).transpose()).sum();
-    let svd = products.try_normalize(1e-12)?.try_svd(true, true, 1e-6, 100).filter(|svd| svd.singular_values[1] > 1e-4)?;
+    let products: Matrix3<f32> =
+        pairs.iter().map(|pair| (pair.1.coords - seen) * (pair.0.coords - own).transpose()).sum();
+    let svd =
+        products.try_normalize(1e-12)?.try_svd(true, true, 1e-6, 100).filter(|svd| svd.singular_values[1] > 1e-4)?;
     let (mut left, right) = (svd.u?, svd.v_t?);
     let handedness = (left * right).determinant().signum();
     left.column_mut(2).scale_mut(handedness);

@@ -77,7 +77,11 @@ impl Blob {
     /// From 1 for the size of the model's blob to 0 for a clearly other one. Occlusion makes blobs smaller.
     fn likeness(&self, model: &Self) -> f32 {
         let error = |axis: usize| (self.spreads[axis] / model.spreads[axis]).ln();
-        (1.0 - [0, 1].map(|axis| (error(axis) / if error(axis) > 0.0 { 0.35 } else { 0.7 }).powi(2)).iter().sum::<f32>()).max(0.0)
+        (1.0 - [0, 1]
+            .map(|axis| (error(axis) / if error(axis) > 0.0 { 0.35 } else { 0.7 }).powi(2))
+            .iter()
+            .sum::<f32>())
+        .max(0.0)
     }
 }
 
@@ -93,7 +97,12 @@ impl Section for Patches {
             return Ok(Self { hue: Pixel::x(), share: 0.0, blobs: Vec::new() });
         };
         let largest_blob = |shot: Shot| {
-            let depth = |at| shot.hit(at).and_then(|hit| hit.colour).filter(|colour| has_hue(*colour, &hue)).map_or(0.0, |_| shot.canvas.depth()[at]);
+            let depth = |at| {
+                shot.hit(at)
+                    .and_then(|hit| hit.colour)
+                    .filter(|colour| has_hue(*colour, &hue))
+                    .map_or(0.0, |_| shot.canvas.depth()[at])
+            };
             let regions = regions(&Image::from_fn([SIDE; 2], depth), shot.canvas.intrinsics())?;
             let blob = regions.iter().max_by_key(|points| points.len()).and_then(|points| Blob::of(points));
             Ok(blob.map(|blob| Blob { frame: shot.camera_from_object.inv_mul(&blob.frame), ..blob }))
@@ -107,13 +116,19 @@ impl Section for Patches {
 /// The points of each connected region of pixels that have a depth. A step in depth parts two regions.
 fn regions(depth: &Image<f32>, camera: &Intrinsics) -> opencv::Result<Vec<Vec<Point>>> {
     let is_inside = |at: [usize; 2]| {
-        let is_far_behind = |offset| depth.beside(at, offset).is_some_and(|&other| other > 0.0 && depth[at] > other + 8.0 * camera.footprint(other));
+        let is_far_behind = |offset| {
+            depth
+                .beside(at, offset)
+                .is_some_and(|&other| other > 0.0 && depth[at] > other + 8.0 * camera.footprint(other))
+        };
         u8::from(depth[at] > 0.0 && ![[1, 0], [-1, 0], [0, 1], [0, -1]].into_iter().any(is_far_behind))
     };
     let mut labels = Mat::default();
     let count = connected_components(&as_mat(&Image::from_fn(depth.size(), is_inside))?, &mut labels, 4, CV_32S)?;
     let mut regions = vec![Vec::new(); count as usize];
-    for (at, &label) in Window::whole(depth.size()).grid(1).zip(labels.data_typed::<i32>()?).filter(|(_, label)| **label > 0) {
+    for (at, &label) in
+        Window::whole(depth.size()).grid(1).zip(labels.data_typed::<i32>()?).filter(|(_, label)| **label > 0)
+    {
         regions[label as usize].push(camera.lift(at, depth[at]));
     }
     Ok(regions)
@@ -156,12 +171,17 @@ impl ColourCue {
             at.is_some_and(|[x, y]| window.x.contains(&x) && window.y.contains(&y))
         };
         let mut poses = Vec::new();
-        for seen in regions(&depth, &level.intrinsics)?.iter().filter_map(|points| Blob::of(points)).filter(is_in_window) {
+        for seen in
+            regions(&depth, &level.intrinsics)?.iter().filter_map(|points| Blob::of(points)).filter(is_in_window)
+        {
             // A round blob has no direction.
             let step = if seen.spreads[0] > 1.4 * seen.spreads[1] { PI } else { PI / 4.0 };
             for own in patches.blobs.iter().filter(|own| seen.likeness(own) > 0.0) {
                 let pose = |turn| seen.frame * Pose::rotation(Vector::z() * step * turn as f32) * own.frame.inverse();
-                poses.extend((0..(TAU / step).round() as usize).map(|turn| Interpretation::rough(pose(turn), diameter, seen.likeness(own))));
+                poses.extend(
+                    (0..(TAU / step).round() as usize)
+                        .map(|turn| Interpretation::rough(pose(turn), diameter, seen.likeness(own))),
+                );
             }
         }
         poses.sort_by(|a, b| b.weight.total_cmp(&a.weight));

@@ -80,7 +80,6 @@ fn scalar(name: &str) -> Option<Scalar> {
     })
 }
 
-
 impl Encoding {
     /// Takes one binary value off the front of `bytes`.
     pub(crate) fn take(self, scalar: Scalar, bytes: &mut &[u8]) -> Option<f64> {

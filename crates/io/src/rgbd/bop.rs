@@ -114,10 +114,18 @@ fn read_scene(scene: &Path, layout: &Layout) -> Result<Sequence, Error> {
         let calibration = Calibration::from_matrix(matrix).map_err(Error::malformed(&file))?;
         let calibration = Calibration { depth_scale: Some(camera.depth_scale.unwrap_or(1.0) / 1000.0), ..calibration };
         let camera_from_world = camera.rotation.zip(camera.shift).map(|(rotation, shift)| {
-            let rotation = nalgebra::UnitQuaternion::from(Rotation3::from_matrix_unchecked(Matrix3::from_row_slice(&rotation)));
+            let rotation =
+                nalgebra::UnitQuaternion::from(Rotation3::from_matrix_unchecked(Matrix3::from_row_slice(&rotation)));
             Isometry3::from_parts((Vector3::from(shift) / 1000.0).into(), nalgebra::Unit::new_normalize(*rotation))
         });
-        frames.push(FrameFiles { id, time: f64::from(id) / layout.rate, colour, depth, calibration, camera_from_world });
+        frames.push(FrameFiles {
+            id,
+            time: f64::from(id) / layout.rate,
+            colour,
+            depth,
+            calibration,
+            camera_from_world,
+        });
     }
     Ok(Sequence { id: stem(scene).parse().unwrap_or(0), dropped: cameras.len().saturating_sub(frames.len()), frames })
 }

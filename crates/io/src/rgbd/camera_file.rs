@@ -49,12 +49,19 @@ impl Calibration {
 fn parse(text: &str) -> Parsed<Calibration> {
     // OpenCV's first line, `%YAML:1.0`, is not YAML.
     let lines: Vec<&str> = text.lines().map(|line| if line.starts_with("%YAML") { "" } else { line }).collect();
-    let documents = YamlLoader::load_from_str(&lines.join("\n")).map_err(|cause| format!("it is not valid YAML: {cause}"))?;
+    let documents =
+        YamlLoader::load_from_str(&lines.join("\n")).map_err(|cause| format!("it is not valid YAML: {cause}"))?;
     let root = documents.iter().find(|document| document.is_hash()).unwrap_or(&Yaml::Null);
-    let numbers = |names: &[&str]| entry(root, names).map(|value| numbers(value).ok_or(format!("its {} is not all numbers", names[0])));
-    let number = |names: &[&str]| numbers(names).transpose().map(|values| values.and_then(|values| values.first().copied()));
+    let numbers = |names: &[&str]| {
+        entry(root, names).map(|value| numbers(value).ok_or(format!("its {} is not all numbers", names[0])))
+    };
+    let number =
+        |names: &[&str]| numbers(names).transpose().map(|values| values.and_then(|values| values.first().copied()));
 
-    let matrix = match (numbers(&["camera_matrix", "k"]), [number(&["fx"])?, number(&["fy"])?, number(&["cx"])?, number(&["cy"])?]) {
+    let matrix = match (
+        numbers(&["camera_matrix", "k"]),
+        [number(&["fx"])?, number(&["fy"])?, number(&["cx"])?, number(&["cy"])?],
+    ) {
         (Some(matrix), _) => matrix?,
         (None, [Some(fx), Some(fy), Some(cx), Some(cy)]) => vec![fx, 0.0, cx, 0.0, fy, cy, 0.0, 0.0, 1.0],
         _ => return Err("the intrinsics are missing: it needs camera_matrix, or K, or fx, fy, cx and cy".into()),
@@ -88,7 +95,8 @@ fn distortion(model: &str, coefficients: &[f32]) -> Parsed<Option<Distortion>> {
 /// The value of the first of `names`, whatever its case and underscores: `cameraMatrix` is `camera_matrix`.
 fn entry<'a>(map: &'a Yaml, names: &[&str]) -> Option<&'a Yaml> {
     let plain = |name: &str| name.replace('_', "").to_lowercase();
-    let named = |name: &&str| map.as_hash()?.iter().find(|(key, _)| key.as_str().is_some_and(|key| plain(key) == plain(name)));
+    let named =
+        |name: &&str| map.as_hash()?.iter().find(|(key, _)| key.as_str().is_some_and(|key| plain(key) == plain(name)));
     names.iter().find_map(named).map(|(_, value)| value)
 }
 
@@ -96,7 +104,9 @@ fn entry<'a>(map: &'a Yaml, names: &[&str]) -> Option<&'a Yaml> {
 fn numbers(value: &Yaml) -> Option<Vec<f32>> {
     match value {
         Yaml::Integer(value) => Some(vec![*value as f32]),
-        Yaml::Real(text) | Yaml::String(text) => text.parse().ok().filter(|value: &f32| value.is_finite()).map(|value| vec![value]),
+        Yaml::Real(text) | Yaml::String(text) => {
+            text.parse().ok().filter(|value: &f32| value.is_finite()).map(|value| vec![value])
+        }
         Yaml::Array(values) => values.iter().map(numbers).collect::<Option<Vec<_>>>().map(|rows| rows.concat()),
         Yaml::Hash(_) => numbers(entry(value, &["data"])?),
         _ => None,

@@ -31,7 +31,10 @@ pub(super) fn read_texture(path: &Path) -> Result<Image<Rgb>, Error> {
     let image = decode(path)?;
     let [width, height] = [image.width(), image.height()];
     let is_large = width.max(height) > TEXTURE_SIDE;
-    to_rgb(if is_large { image.thumbnail_exact(width.min(TEXTURE_SIDE), height.min(TEXTURE_SIDE)) } else { image }, path)
+    to_rgb(
+        if is_large { image.thumbnail_exact(width.min(TEXTURE_SIDE), height.min(TEXTURE_SIDE)) } else { image },
+        path,
+    )
 }
 
 /// Depths in metres. Without a scale, whole numbers are millimetres and floats are metres.
@@ -43,9 +46,12 @@ pub(super) fn read_depth(path: &Path, metres_per_count: Option<f32>) -> Result<I
             let scale = metres_per_count.unwrap_or(0.001);
             counts.iter().map(|&count| if count == u16::MAX { 0.0 } else { f32::from(count) * scale }).collect()
         }
-        DynamicImage::ImageRgb32F(values) => values.pixels().map(|pixel| pixel[0] * metres_per_count.unwrap_or(1.0)).collect(),
+        DynamicImage::ImageRgb32F(values) => {
+            values.pixels().map(|pixel| pixel[0] * metres_per_count.unwrap_or(1.0)).collect()
+        }
         other => {
-            let cause = format!("a depth image needs one channel of 16 bits or of floats, but this is {:?}", other.color());
+            let cause =
+                format!("a depth image needs one channel of 16 bits or of floats, but this is {:?}", other.color());
             return Err(Error::malformed(path)(cause));
         }
     };
@@ -68,6 +74,11 @@ pub fn write_depth_png(out: &mut dyn Write, depth: &Image<f32>) -> io::Result<()
     encode(PngEncoder::new(out), counts.pixels().as_flattened(), depth.size(), ExtendedColorType::L16)
 }
 
-fn encode(encoder: impl ImageEncoder, bytes: &[u8], [width, height]: [usize; 2], kind: ExtendedColorType) -> io::Result<()> {
+fn encode(
+    encoder: impl ImageEncoder,
+    bytes: &[u8],
+    [width, height]: [usize; 2],
+    kind: ExtendedColorType,
+) -> io::Result<()> {
     encoder.write_image(bytes, width as u32, height as u32, kind).map_err(io::Error::other)
 }

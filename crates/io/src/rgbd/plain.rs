@@ -16,7 +16,9 @@ pub(super) fn open(folder: &Path, layout: &Layout) -> Result<Sequence, Error> {
     let entries = list(folder)?;
     let images = |names: &[&str]| {
         let is_named = |path: &&PathBuf| is_image(path) && names.iter().any(|name| stem(path).contains(name));
-        Ok::<_, Error>(images_in(&entries, names)?.unwrap_or_else(|| entries.iter().filter(is_named).cloned().collect()))
+        Ok::<_, Error>(
+            images_in(&entries, names)?.unwrap_or_else(|| entries.iter().filter(is_named).cloned().collect()),
+        )
     };
     let (mut colours, mut depths) = (images(COLOUR_NAMES)?, images(DEPTH_NAMES)?);
     colours.retain(|path| path.parent() != Some(folder) || !stem(path).contains("depth"));

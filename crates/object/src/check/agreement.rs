@@ -1,99 +1,78 @@
 //! How well a pose agrees with a frame, in depth, free space, outline and colour.
 
-use scanlore_camera::{Palette, Rgb, Vector};
+use scanlore_camera::{Palette, Vector};
 
 use super::claims::Claims;
-use super::moments::Moments;
-use super::placed::{Placed, Probe, contrast};
-use crate::surfel::TINT_SCALE;
-use crate::tune;
+use super::colours::ColourAgreement;
+use super::outline::OutlineAgreement;
+use super::placed::{Placed, Probe};
 
-/// The evidence for a pose. Shares are of the object's picture, or of its outline.
+/// The evidence for a pose.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Agreement {
+    /// What the depths say of the surface.
+    pub surface: SurfaceAgreement,
+    /// What depths and colours say of the outline.
+    pub outline: OutlineAgreement,
+    /// What the colours say, if both the model and the frame have them.
+    pub colours: Option<ColourAgreement>,
+}
+
+/// Shares are of the object's picture. What is left of 1 is hidden, or outside the image.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct SurfaceAgreement {
     /// The share where the depth is on the surface.
     pub on: f32,
-    /// The mean closeness of those depths, from 0 to 1.
+    /// The share where the camera sees through the object.
+    pub through: f32,
+    /// The share just under another surface, as that of an object sunk into a table is.
+    pub buried: f32,
+    /// The share that another object has claimed.
+    pub taken: f32,
+    /// The share without depth, or behind an object that has been found.
+    pub unknown: f32,
+    /// The mean closeness of the depths that are on the surface, from 0 to 1.
     pub fit: f32,
     /// The mean closeness of the normals there, from 0 to 1.
     pub facing: f32,
-    /// The share where the camera sees through the object.
-    pub through: f32,
-    /// The share just under another surface.
-    pub buried: f32,
-    /// The share well behind another surface, or outside the image.
-    pub hidden: f32,
-    /// The share that another object has claimed.
-    pub taken: f32,
-    /// The share without depth.
-    pub holes: f32,
-    /// The share of the outline with a step back in depth.
-    pub stepped: f32,
-    /// The share with a hollow crease or holes.
-    pub creased: f32,
-    /// The share across which the surface goes on.
-    pub leaking: f32,
-    /// The share with an edge of colour, beyond what is found off it.
-    pub edged: f32,
-    /// The share of the outline in sight.
-    pub outlined: f32,
-    /// Mean hue error.
-    pub hue_error: f32,
-    /// Saturation.
-    pub saturation: f32,
-    /// Gain.
-    pub gain: f32,
-    /// Pattern.
-    pub pattern: f32,
-    /// Contrast of the model.
-    pub own_contrast: f32,
-    /// Contrast of the image.
-    pub seen_contrast: f32,
-    /// Detail.
-    pub detail: f32,
-    /// Detail of the model.
-    pub own_detail: f32,
-    /// Detail of the image.
-    pub seen_detail: f32,
-    /// Variety of normals.
+    /// The spread of those normals, from 0 on a plane, which would fit anywhere.
     pub variety: f32,
-    /// Size over tolerance.
+    /// The width of the picture, in tolerances of depth. A narrow one would fit noise.
     pub size: f32,
-    /// Whether colours were compared.
-    pub coloured: f32,
+    /// The share that is on the surface, times the object's share of edges and fine relief, which seldom fit by chance.
+    pub relief: f32,
 }
 
 impl Agreement {
-    /// The log odds that the pose is right.
+    /// The log odds that the pose is right. The weights are a logistic fit; docs/method.md says to what.
     pub fn log_odds(&self) -> f32 {
-        let known = (1.0 - self.holes).max(0.3);
-        let shape = 5.0 * (self.on / known + 0.02).ln() + 10.0 * (self.fit - 0.7) + 8.0 * (self.facing - 0.7) - 25.0 * self.through / known
-            - 8.0 * self.buried / known - 20.0 * self.taken + 4.0 * self.stepped + 2.0 * self.creased - 10.0 * self.leaking + 3.0 * self.edged;
-        let textured = self.own_contrast / (self.own_contrast + 15.0);
-        let detailed = self.own_detail / (self.own_detail + 8.0);
-        shape + self.coloured * (3.0 - 14.0 * self.hue_error + 8.0 * textured * (self.pattern - 0.45) + 6.0 * detailed * (self.detail - 0.1))
+        self.shape_log_odds() + self.colours.as_ref().map_or(0.0, ColourAgreement::log_odds)
     }
-}
 
-/// The colours at one surfel.
-struct Pair {
-    own: Vector,
-    seen: Vector,
-    own_detail: f32,
-    seen_detail: f32,
+    fn shape_log_odds(&self) -> f32 {
+        let SurfaceAgreement { on, through, buried, unknown, fit, facing, variety, size, relief, .. } = self.surface;
+        let OutlineAgreement { stepped, overshot, bent, leaking, edged } = self.outline;
+        let (known, outlined) = ((1.0 - unknown).max(0.4), stepped + overshot + bent + leaking + 0.2);
+        let support = 2.0 * (on / known + 0.05).ln() + 1.5 * fit + facing + 1.7 * stepped + 2.4 * edged;
+        let conflict = 9.0 * (through / known + 0.01).sqrt()
+            + 30.0 * buried / known
+            + (18.0 * leaking + 12.0 * overshot) / outlined;
+        let rarity = 6.0 * variety.min(0.3) + (5.8 + 8.2 * edged) * relief / known - 55.0 / (size + 1.0);
+        support + rarity - conflict - 0.6
+    }
 }
 
 impl Placed<'_> {
     /// A quick measure of the depths alone, from -1 to 1.
-    pub(super) fn depth_score(&self, slack: f32) -> f32 {
-        let tolerance = self.tolerance * slack;
-        let score = |probe: Probe| match probe.gap / tolerance {
+    pub(super) fn depth_score(&self) -> f32 {
+        let score = |probe: Probe| match probe.gap / self.tolerance {
             _ if probe.texel.depth == 0.0 => 0.2,
             gap @ -1.0..1.0 => 1.0 - 0.7 * gap * gap,
             _ if probe.behind > 0.0 => -1.0,
             _ => 0.0,
         };
-        self.surfels.iter().filter_map(|surfel| self.probe(surfel)).map(score).sum::<f32>() / (self.surfels.len() as f32 + 1.0)
+        self.surfels.iter().filter_map(|surfel| self.probe(surfel)).map(score).sum::<f32>()
+            / (self.surfels.len() as f32 + 1.0)
     }
 
     pub(super) fn log_odds(&self) -> f32 {
@@ -101,119 +80,65 @@ impl Placed<'_> {
     }
 
     pub(super) fn agreement(&self, claims: Option<&Claims>) -> Agreement {
-        let mut agreement = Agreement { size: self.area.sqrt() / self.tolerance, ..Agreement::default() };
-        let pairs = self.judge_surface(&mut agreement, claims);
-        self.judge_outline(&mut agreement);
-        if pairs.len() >= 8 {
-            self.judge_colours(&mut agreement, &pairs);
-        }
-        agreement
+        let mut in_sight = Vec::with_capacity(self.surfels.len());
+        let surface = self.judge_surface(claims, |probe| in_sight.push(probe));
+        let colours = (self.palette() != Palette::None).then(|| self.judge_colours(&in_sight));
+        Agreement { surface, outline: self.judge_outline(claims), colours }
     }
 
-    fn judge_surface(&self, agreement: &mut Agreement, claims: Option<&Claims>) -> Vec<Pair> {
-        let wide = self.view.level_for(self.model.shape.width * TINT_SCALE * 1.3, self.centre.z);
-        let reach = (tune!("nreach", 1.0) * self.tolerance / self.level.intrinsics.footprint(self.centre.z) + 0.5).clamp(1.0, 3.0) as isize;
-        let (share, has_colour) = (1.0 / self.surfels.len().max(1) as f32, self.palette() != Palette::None);
-        let (mut pairs, mut normals) = (Vec::with_capacity(self.surfels.len()), Vector::zeros());
-        for surfel in self.surfels {
-            let Some(probe) = self.probe(surfel) else {
-                agreement.hidden += share;
-                continue;
-            };
-            let gap = (probe.gap.abs().max(probe.behind.abs() / 3.0)) / self.tolerance;
+    /// Whether a depth right beside it is on the surface. A sensor's edges are ragged, and must not count against a pose.
+    fn is_fringe(&self, probe: &Probe) -> bool {
+        let reach = (0.6 * self.tolerance / self.level.intrinsics.footprint(self.centre.z) + 0.5).max(1.0) as isize;
+        let beside = [[reach, 0], [-reach, 0], [0, reach], [0, -reach]]
+            .into_iter()
+            .filter_map(|to| self.level.texels.beside(probe.at, to));
+        beside.into_iter().any(|texel| (texel.depth - probe.point.z).abs() < self.tolerance)
+    }
+
+    /// `in_sight` gets each surfel that nothing hides.
+    pub(super) fn judge_surface<'s>(
+        &'s self,
+        claims: Option<&Claims>,
+        mut in_sight: impl FnMut(Probe<'s>),
+    ) -> SurfaceAgreement {
+        let mut sum = SurfaceAgreement { size: self.area.sqrt() / self.tolerance, ..SurfaceAgreement::default() };
+        let reach = (self.tolerance / self.level.intrinsics.footprint(self.centre.z) + 0.5).clamp(1.0, 3.0) as isize;
+        let (share, mut normals, mut flat) = (1.0 / self.surfels.len().max(1) as f32, Vector::zeros(), 1e-3);
+        for probe in self.surfels.iter().filter_map(|surfel| self.probe(surfel)) {
+            let gap = probe.gap.abs().max(probe.behind.abs() / 3.0) / self.tolerance;
             if probe.texel.depth == 0.0 {
-                agreement.holes += share;
+                sum.unknown += share;
             } else if gap < 1.0 && claims.is_some_and(|claims| claims.holds(&probe.point)) {
-                agreement.taken += share;
-                continue;
+                sum.taken += share;
             } else if gap < 1.0 {
-                let cosine = self.level.normal(probe.at, reach).map_or(0.9, |normal| normal.dot(&probe.normal));
-                agreement.on += share;
-                agreement.fit += share * (1.0 - gap * gap).powi(2);
-                agreement.facing += share * (1.0 - (1.0 - cosine) / 0.25).max(0.0);
+                (sum.on, sum.fit) = (sum.on + share, sum.fit + share * (1.0 - gap * gap).powi(2));
                 normals += probe.normal * share;
+                // A sensor rounds off edges and fine relief, so only flat parts can show their normals.
+                if let Some(normal) = self.level.normal(probe.at, reach) {
+                    sum.facing += probe.surfel.flatness * (1.0 - (1.0 - normal.dot(&probe.normal)) / 0.25).max(0.0);
+                    flat += probe.surfel.flatness;
+                }
+            } else if probe.behind < 0.0 && claims.is_some_and(|claims| claims.explains(self.level.point(probe.at))) {
+                sum.unknown += share;
+                continue;
+            } else if self.is_fringe(&probe) {
+                continue;
             } else if probe.behind > 0.0 {
-                agreement.through += share * (gap - 0.5).min(1.0);
+                sum.through += share * (gap - 0.5).min(1.0);
             } else {
-                *(if gap < 2.5 { &mut agreement.buried } else { &mut agreement.hidden }) += share;
+                sum.buried += if gap < 2.5 { share } else { 0.0 };
                 continue;
             }
-            if has_colour && let Some(seen) = wide.colour(wide.intrinsics.project(&probe.point)) {
-                let own = to_vector(surfel.tint);
-                let fine = self.level.intensity(probe.position).map_or(seen.mean(), |(intensity, _)| intensity);
-                pairs.push(Pair { own, seen, own_detail: to_vector(surfel.colour).mean() - own.mean(), seen_detail: fine - seen.mean() });
-            }
+            in_sight(probe);
         }
-        let on = agreement.on.max(1e-3);
-        (agreement.fit, agreement.facing, agreement.variety) = (agreement.fit / on, agreement.facing / on, 1.0 - normals.norm() / on);
-        pairs
-    }
-
-    fn judge_outline(&self, agreement: &mut Agreement) {
-        let stride = (tune!("jstride", 0.7) * self.tolerance).max(1.5 * self.view.full().intrinsics.footprint(self.centre.z));
-        let (level, share) = (self.view.level_for(0.8 * stride, self.centre.z), 1.0 / self.rims.len().max(1) as f32);
-        for crossing in self.rims.iter().filter_map(|rim| self.crossing(rim, level, stride)) {
-            let [Some(deep), Some(inner), Some(outer), Some(far)] = [-2.5, -1.0, 1.0, 2.5].map(|steps| crossing.at(steps)) else { continue };
-            let depth = crossing.point.z;
-            let inside = if inner.depth > 0.0 { inner.depth } else { deep.depth };
-            let band = 2.0 * self.tolerance + 0.12 * self.diameter;
-            let is_covered = |seen: f32| seen > 0.0 && seen < depth - band;
-            if is_covered(inside) || is_covered(far.depth) {
-                continue;
-            }
-            agreement.outlined += share;
-            let across = contrast(inner, outer);
-            agreement.edged += share * across / (across + 0.5 * (contrast(deep, inner) + contrast(outer, far)) + 30.0);
-            if far.depth == 0.0 || inside == 0.0 {
-                continue;
-            }
-            if inside > depth + band {
-                agreement.leaking += share;
-                continue;
-            }
-            // Where the inner surface would be if it went on.
-            let slope = if deep.depth > 0.0 && inner.depth > 0.0 { ((inner.depth - deep.depth) / 1.5).clamp(-2.0 * stride, 2.0 * stride) } else { 0.0 };
-            let beyond = far.depth - (inside + 3.5 * slope);
-            if far.depth > depth.max(inside) + self.tolerance + 3.0 * stride && beyond > self.tolerance {
-                agreement.stepped += share;
-            } else if beyond.abs() > 1.2 * self.tolerance || outer.depth == 0.0 {
-                agreement.creased += share;
-            } else {
-                agreement.leaking += share;
-            }
+        let on = sum.on.max(1e-3);
+        let relief = sum.on * self.model.shape.relief;
+        SurfaceAgreement {
+            fit: sum.fit / on,
+            facing: sum.facing / flat,
+            variety: (sum.on - normals.norm()) / on,
+            relief,
+            ..sum
         }
     }
-
-    fn judge_colours(&self, agreement: &mut Agreement, pairs: &[Pair]) {
-        let is_grey = self.palette() == Palette::Grey;
-        let lit = |own: &Vector, gain: f32| (if is_grey { Vector::repeat(own.mean()) } else { *own } * gain).map(|value| value.min(255.0));
-        // The gain at which the model, clipped as the camera clips, is as bright as the image.
-        let seen: f32 = pairs.iter().map(|pair| pair.seen.sum()).sum();
-        let closer = |gain: f32, _| (gain * seen / (pairs.iter().map(|pair| lit(&pair.own, gain).sum()).sum::<f32>() + 1.0)).clamp(0.05, 8.0);
-        let gain = (0..4).fold(1.0, closer);
-        let (mut channels, mut detail) = ([Moments::default(); 3], Moments::default());
-        let share = 1.0 / pairs.len() as f32;
-        for pair in pairs {
-            let own = lit(&pair.own, gain);
-            (0..3).for_each(|channel| channels[channel].add(own[channel], pair.seen[channel]));
-            detail.add(pair.own_detail * gain * (1.0 - (own.min() / 255.0).powi(8)), pair.seen_detail);
-            let chroma = |colour: Vector| colour.add_scalar(-colour.mean()) / (colour.max() + 40.0);
-            let (own, seen) = (chroma(own), chroma(pair.seen));
-            // Cameras differ in saturation far more than in hue.
-            let scale = (own.dot(&seen) / (own.norm_squared() + 1e-6)).clamp(tune!("slo", 0.6), tune!("shi", 1.7));
-            agreement.hue_error += share * (seen - own * scale).norm().min(0.4);
-            agreement.saturation += share * own.norm().min(seen.norm());
-        }
-        let [own, seen, both] = (channels.iter().map(|moments| Vector::from(moments.spreads())).sum::<Vector>() / 3.0).into();
-        let [own_detail, seen_detail, _] = detail.spreads();
-        (agreement.own_contrast, agreement.seen_contrast) = (own.sqrt(), seen.sqrt());
-        agreement.pattern = both / ((own + 9.0) * (seen + 9.0)).sqrt();
-        (agreement.own_detail, agreement.seen_detail) = (own_detail.sqrt(), seen_detail.sqrt());
-        (agreement.detail, agreement.gain, agreement.coloured) = (detail.correlation(2.0, 2.0), gain, 1.0);
-    }
-}
-
-#[inline(always)]
-fn to_vector(colour: Rgb) -> Vector {
-    Vector::from(colour.map(f32::from))
 }

@@ -18,7 +18,11 @@ impl Moments {
         self.product += own * seen;
     }
 
-    pub(super) fn means(&self) -> [f32; 2] {
+    pub(super) fn count(&self) -> f32 {
+        self.count
+    }
+
+    fn means(&self) -> [f32; 2] {
         self.sums.map(|sum| sum / self.count.max(1.0))
     }
 

@@ -4,7 +4,8 @@ use nalgebra::Matrix3;
 use scanlore_camera::{Level, Palette, Pixel, Point, Pose, Pyramid, Texel, Vector};
 
 use crate::sight::{Rim, Sight};
-use crate::{Model, Surfel, tune};
+use crate::surfel::TINT_SCALE;
+use crate::{Model, Surfel};
 
 /// Nothing nearer to the camera, in metres, is looked up.
 const NEAR: f32 = 0.01;
@@ -27,7 +28,8 @@ pub(super) struct Placed<'a> {
 }
 
 /// A surfel in the camera's frame, and what the camera measured there.
-pub(super) struct Probe {
+pub(super) struct Probe<'a> {
+    pub(super) surfel: &'a Surfel,
     pub(super) point: Point,
     pub(super) normal: Vector,
     pub(super) position: Pixel,
@@ -43,6 +45,7 @@ pub(super) struct Probe {
 pub(super) struct Crossing<'a> {
     pub(super) point: Point,
     pub(super) outward: Vector,
+    pub(super) normal: Vector,
     level: &'a Level,
     start: Pixel,
     step: Pixel,
@@ -52,7 +55,7 @@ impl<'a> Placed<'a> {
     /// With at most `samples` surfels and rims of a sight.
     pub(super) fn new(model: &'a Model, view: &'a Pyramid, pose: Pose, sight: &'a Sight, samples: [usize; 2]) -> Self {
         let (centre, diameter) = (pose * model.target().centre, model.target().diameter);
-        let tolerance = ((tune!("tol_d", 0.02) * diameter).powi(2) + (tune!("tol_n", 2.0) * view.noise().at(centre.z)).powi(2)).sqrt();
+        let tolerance = ((0.021 * diameter).powi(2) + (1.4 * view.noise().at(centre.z)).powi(2)).sqrt();
         Self {
             model,
             view,
@@ -63,14 +66,30 @@ impl<'a> Placed<'a> {
             area: sight.area,
             diameter,
             tolerance,
-            level: view.level_for(model.shape.width * tune!("lvl", 1.2), centre.z),
+            level: view.level_for(model.shape.width * 1.2, centre.z),
             rotation: pose.rotation.to_rotation_matrix().into_inner(),
         }
+    }
+
+    /// The same with a wider tolerance, for a pose that is not yet refined.
+    pub(super) fn lenient(self, factor: f32) -> Self {
+        Self { tolerance: self.tolerance * factor, ..self }
+    }
+
+    /// Whether the balls around two objects overlap in the image.
+    pub(super) fn may_overlap(&self, other: &Self) -> bool {
+        let radius = |placed: &Self| placed.diameter / 2.0 / placed.centre.coords.norm();
+        self.centre.coords.angle(&other.centre.coords) < radius(self) + radius(other)
     }
 
     /// What colours can tell of this object in this frame.
     pub(super) fn palette(&self) -> Palette {
         if self.model.has_colour() { self.view.palette() } else { Palette::None }
+    }
+
+    /// The level that is about as blurred as the surfels' tints.
+    pub(super) fn wide_level(&self) -> &'a Level {
+        self.view.level_for(self.model.shape.width * TINT_SCALE * 1.3, self.centre.z)
     }
 
     /// A point of the object in the camera's frame.
@@ -81,13 +100,13 @@ impl<'a> Placed<'a> {
 
     /// Nothing if the surfel is outside the image.
     #[inline(always)]
-    pub(super) fn probe(&self, surfel: &Surfel) -> Option<Probe> {
+    pub(super) fn probe(&self, surfel: &'a Surfel) -> Option<Probe<'a>> {
         let (point, normal) = (self.place(&surfel.point), self.rotation * surfel.normal);
         let position = self.level.intrinsics.project(&point);
         let at = self.level.texels.nearest(position).filter(|_| point.z > NEAR)?;
         let texel = self.level.texels[at];
         let gap = normal.dot(&(self.level.intrinsics.lift(at, texel.depth) - point));
-        Some(Probe { point, normal, position, at, texel, gap, behind: texel.depth - point.z })
+        Some(Probe { surfel, point, normal, position, at, texel, gap, behind: texel.depth - point.z })
     }
 
     /// The line across the outline at a rim, in steps of `stride` metres.
@@ -96,7 +115,7 @@ impl<'a> Placed<'a> {
         let (point, outward) = (self.place(&rim.point), self.rotation * rim.outward);
         let start = level.intrinsics.project(&point);
         let step = level.intrinsics.project(&(point + outward * stride)) - start;
-        (point.z > NEAR).then_some(Crossing { point, outward, level, start, step })
+        (point.z > NEAR).then_some(Crossing { point, outward, normal: self.rotation * rim.normal, level, start, step })
     }
 }
 
@@ -105,6 +124,18 @@ impl Crossing<'_> {
     #[inline(always)]
     pub(super) fn at(&self, steps: f32) -> Option<&Texel> {
         self.level.texels.at(self.start + self.step * steps)
+    }
+
+    /// The point that it shows.
+    #[inline(always)]
+    pub(super) fn point_at(&self, steps: f32) -> Option<Point> {
+        self.level.point(self.level.texels.nearest(self.start + self.step * steps)?)
+    }
+
+    /// The normal there.
+    #[inline(always)]
+    pub(super) fn normal_at(&self, steps: f32) -> Option<Vector> {
+        self.level.normal(self.level.texels.nearest(self.start + self.step * steps)?, 2)
     }
 }
 

@@ -14,13 +14,18 @@ use rayon::prelude::*;
 use scanlore_camera::{Pixel, Pyramid, Window};
 use scanlore_perception::{Cost, Cue, Curve, Curves, Error, Evidence, Interpretation, ObjectCurves};
 
-use crate::{Model, tune};
+use crate::Model;
 use pair::Anchor;
 use relief::Relief;
 use table::{Ballot, Table};
 
 /// Planes this many diameters across are not the object's.
 const LARGE_PLANE: f32 = 1.3;
+/// How far partners lie, in diameters. Near ones are more often on a half-hidden object, and far ones tell more.
+const RADII: [f32; 2] = [0.45, 0.75];
+const PATTERN: usize = 256;
+const MAX_PARTNERS: usize = 80;
+const MAX_REFERENCES: f32 = 4000.0;
 /// An object fewer pixels across cannot be told from noise.
 const FEWEST_PIXELS: f32 = 20.0;
 
@@ -39,9 +44,13 @@ impl DepthCue {
             // Roberts's sequence, which has no clumps at any length.
             let [radius, turn] = [0.754_877_7, 0.569_840_3].map(|step| (index as f32 * step).fract());
             let (sine, cosine) = (turn * std::f32::consts::TAU).sin_cos();
-            Pixel::new(cosine, sine) * (0.1 + 0.9 * radius.powf(tune!("rpow", 1.0)))
+            Pixel::new(cosine, sine) * (0.1 + 0.9 * radius)
         };
-        Self { tables: models.par_iter().map(Table::new).collect(), models, pattern: (0..tune!("pat", 256.0) as usize).map(offset).collect() }
+        Self {
+            tables: models.par_iter().map(Table::new).collect(),
+            models,
+            pattern: (0..PATTERN).map(offset).collect(),
+        }
     }
 
     /// The cue with its likelihood, which needs no light or texture, and fades as the object shrinks.
@@ -55,18 +64,18 @@ impl DepthCue {
     fn search(&self, relief: &Relief, window: &Window, share: f32, object: usize) -> Vec<Interpretation> {
         let (table, diameter) = (&self.tables[object], self.models[object].target().diameter);
         let farthest = diameter * relief.full_focal() / FEWEST_PIXELS;
-        let most = (tune!("refs", 1500.0) * share) as usize + 1;
-        let references = relief.references(window, tune!("rsp", 1.5) * table.spacing, LARGE_PLANE * diameter, farthest, most);
+        let most = (MAX_REFERENCES * share) as usize + 1;
+        let references = relief.references(window, 1.2 * table.spacing, LARGE_PLANE * diameter, farthest, most);
         let vote = |ballot: &mut Ballot, &(layer, at): &(usize, [usize; 2])| {
             let layer = relief.layer(layer);
             let anchor = Anchor::new(layer.facets[at].point, layer.facets[at].normal);
-            let radius = tune!("rad", 0.6) * diameter / layer.intrinsics.footprint(anchor.point.z);
+            let radius = RADII[(at[0] + at[1]) % 2] * diameter / layer.intrinsics.footprint(anchor.point.z);
             let middle = Pixel::new(at[0] as f32, at[1] as f32);
             let partners = self.pattern.iter().filter_map(|offset| layer.facets.at(middle + offset * radius));
             let partners = partners.filter(|facet| facet.plane < LARGE_PLANE * diameter);
             let pairs = partners.filter_map(|facet| anchor.pair(&facet.point, &facet.normal, table.spacing, diameter));
-            let peaks = table.vote(ballot, &anchor, pairs.take(tune!("partners", 80.0) as usize));
-            peaks.map(|(pose, votes)| Interpretation::rough(pose, diameter, votes)).collect::<Vec<_>>()
+            let (pose, votes) = table.vote(ballot, &anchor, pairs.take(MAX_PARTNERS))?;
+            Some(Interpretation::rough(pose, diameter, votes.into()))
         };
         references.par_iter().with_min_len(32).map_init(Ballot::default, vote).flatten_iter().collect()
     }

@@ -6,12 +6,14 @@ use rand_pcg::Pcg64Mcg;
 use scanlore_camera::Pose;
 
 use super::pair::{Anchor, KEYS, Pair, TURNS};
-use crate::{Model, Surfel, tune};
+use crate::{Model, Surfel};
 
 const ANCHORS: usize = 512;
 const CELLS: usize = TURNS * ANCHORS;
 /// More partners than anchors, so that a measured point between two anchors still finds its pair.
 const PARTNERS: usize = 1500;
+const MAX_CELLS_PER_KEY: usize = 200;
+const FEWEST_VOTES: u8 = 6;
 
 pub(super) struct Table {
     /// About the distance between anchors, in metres.
@@ -35,7 +37,7 @@ impl Default for Ballot {
 impl Table {
     pub(super) fn new(model: &Model) -> Self {
         let (surfels, diameter) = (model.surfels(), model.target().diameter);
-        let spacing = tune!("dstepk", 1.0) * model.shape.width * (surfels.len() as f32 / ANCHORS as f32).sqrt().max(1.0);
+        let spacing = model.shape.width * (surfels.len() as f32 / ANCHORS as f32).sqrt().max(1.0);
         let anchors: Vec<Anchor> = surfels.iter().take(ANCHORS).map(|at| Anchor::new(at.point, at.normal)).collect();
         let mut buckets = vec![Vec::new(); KEYS];
         for (index, (anchor, own)) in anchors.iter().zip(surfels).enumerate() {
@@ -51,14 +53,19 @@ impl Table {
             bucket.sort_unstable();
             bucket.dedup();
             // A key that fits nearly anywhere, as that of two points on a plane does, says little and costs much.
-            cells.extend_from_slice(bucket.partial_shuffle(&mut random, tune!("cap", 200.0) as usize).0);
+            cells.extend_from_slice(bucket.partial_shuffle(&mut random, MAX_CELLS_PER_KEY).0);
             starts.push(cells.len() as u32);
         }
         Self { spacing, anchors, starts, cells }
     }
 
-    /// The poses with the most votes from at most 127 pairs, and their votes.
-    pub(super) fn vote(&self, ballot: &mut Ballot, anchor: &Anchor, pairs: impl Iterator<Item = Pair>) -> impl Iterator<Item = (Pose, f32)> {
+    /// The pose with the most votes from at most 127 pairs, and its votes.
+    pub(super) fn vote(
+        &self,
+        ballot: &mut Ballot,
+        anchor: &Anchor,
+        pairs: impl Iterator<Item = Pair>,
+    ) -> Option<(Pose, u8)> {
         let votes = &mut *ballot.0;
         votes.fill(0);
         for Pair { key, turn } in pairs {
@@ -71,15 +78,10 @@ impl Table {
         // Both bearings were rounded, which splits a pose's votes between two turns.
         let rows = votes.as_chunks::<ANCHORS>().0;
         let sums = |turn: usize| rows[turn].iter().zip(&rows[(turn + 1) % TURNS]).map(|(a, b)| a.saturating_add(*b));
-        let mut best: [u8; TURNS] = std::array::from_fn(|turn| sums(turn).fold(0, u8::max));
-        let mut peaks = Vec::new();
-        for _ in 0..tune!("peaks", 2.0) as usize {
-            let Some((turn, &most)) = best.iter().enumerate().max_by_key(|(_, votes)| **votes) else { break };
-            let Some(index) = sums(turn).position(|sum| sum == most).filter(|_| most >= tune!("minv", 6.0) as u8) else { break };
-            let steps = turn as f32 + f32::from(rows[(turn + 1) % TURNS][index]) / f32::from(most);
-            peaks.extend(self.anchors.get(index).map(|own| (anchor.pose_of(own, steps), f32::from(most))));
-            [TURNS - 1, 0, 1].into_iter().for_each(|beside| best[(turn + beside) % TURNS] = 0);
-        }
-        peaks.into_iter()
+        let tops = (0..TURNS).map(|turn| (turn, sums(turn).fold(0, u8::max)));
+        let (turn, most) = tops.max_by_key(|(_, votes)| *votes).filter(|(_, votes)| *votes >= FEWEST_VOTES)?;
+        let index = sums(turn).position(|sum| sum == most)?;
+        let steps = turn as f32 + f32::from(rows[(turn + 1) % TURNS][index]) / f32::from(most);
+        Some((anchor.pose_of(self.anchors.get(index)?, steps), most))
     }
 }

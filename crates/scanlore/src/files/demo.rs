@@ -48,7 +48,8 @@ pub fn demo_table(out: &Path, seed: u64, watch: &mut Watch) -> Result<Recognised
     let models = objects.iter().map(|(name, _)| input.join(format!("meshes/{name}.ply"))).collect();
     let (table, sensor) = (Tabletop::arrange(&objects.map(|(_, mesh)| Arc::new(mesh)), 5, seed), Sensor::default());
     let Intrinsics { focal: [fx, fy], centre: [cx, cy], .. } = sensor.intrinsics;
-    output.write("camera.yaml".as_ref(), |out| writeln!(out, "camera_matrix: [{fx}, 0, {cx}, 0, {fy}, {cy}, 0, 0, 1]"))?;
+    output
+        .write("camera.yaml".as_ref(), |out| writeln!(out, "camera_matrix: [{fx}, 0, {cx}, 0, {fy}, {cy}, 0, 0, 1]"))?;
     watch.each(Stage::Write, 0..FRAMES, |frame| {
         let viewpoint = table.viewpoint(0.04 * frame as f32, 0.9, 0.7);
         let capture = sensor.capture(&table, &viewpoint, frame as f64 / 30.0).capture;

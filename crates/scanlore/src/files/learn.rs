@@ -39,7 +39,10 @@ pub struct Learnt {
 
 /// Learns a mesh into the file `out`, with a preview at `<out>.preview.png`.
 pub fn learn(mesh: &Path, unit: Unit, out: &Path, watch: &mut Watch) -> Result<Learnt, Error> {
-    let file = out.file_name().filter(|_| !is_mesh(out)).ok_or(Error::Setting("--out must name the model's file, such as part.model"))?;
+    let file = out
+        .file_name()
+        .filter(|_| !is_mesh(out))
+        .ok_or(Error::Setting("--out must name the model's file, such as part.model"))?;
     let (file, mut preview) = (Path::new(file), PathBuf::from(file));
     preview.as_mut_os_string().push(".preview.png");
     let output = OutputDir::stage(&out.with_file_name(""), &[mesh.into()])?;
@@ -80,7 +83,8 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
 }
 
 fn learn_mesh(path: &Path, unit: Unit) -> Result<Model, Error> {
-    recognition::learn(&path.file_stem().unwrap_or_default().to_string_lossy(), read_mesh(path, unit)?).map_err(in_file(path))
+    recognition::learn(&path.file_stem().unwrap_or_default().to_string_lossy(), read_mesh(path, unit)?)
+        .map_err(in_file(path))
 }
 
 /// The axes start at the mesh's origin, or at its centre if the origin is out of the picture.

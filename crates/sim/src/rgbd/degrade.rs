@@ -48,11 +48,13 @@ fn punch(depth: &mut Image<f32>, random: &mut Pcg64Mcg) {
 
 pub(super) fn blurred(image: &Image<Rgb>, deviation: f32) -> Image<Rgb> {
     let reach = (2.5 * deviation) as isize;
-    let weights: Vec<_> = (-reach..=reach).map(|step| (step, (-0.5 * (step as f32 / deviation).powi(2)).exp())).collect();
+    let weights: Vec<_> =
+        (-reach..=reach).map(|step| (step, (-0.5 * (step as f32 / deviation).powi(2)).exp())).collect();
     let total: f32 = weights.iter().map(|(_, weight)| weight).sum();
     let pass = |image: &Image<Rgb>, [x, y]: [isize; 2]| {
         Image::from_fn(image.size(), |at| {
-            let near = |step: isize| Vector::from(image.beside(at, [x * step, y * step]).unwrap_or(&image[at]).map(f32::from));
+            let near =
+                |step: isize| Vector::from(image.beside(at, [x * step, y * step]).unwrap_or(&image[at]).map(f32::from));
             let sum: Vector = weights.iter().map(|&(step, weight)| near(step) * weight).sum();
             sum.map(|value| (value / total + 0.5) as u8).into()
         })

@@ -59,9 +59,11 @@ impl Tabletop {
             let world_from_object = place(mesh, &mut taken, &mut random);
             Prop { mesh: mesh.clone(), world_from_object, colour: ink(&mut random) }
         };
-        let (objects, mut others): (Vec<Prop>, Vec<Prop>) = (objects.iter().map(&mut lay).collect(), things.iter().map(lay).collect());
+        let (objects, mut others): (Vec<Prop>, Vec<Prop>) =
+            (objects.iter().map(&mut lay).collect(), things.iter().map(lay).collect());
         for (sides, top) in [([1.6, 1.2, 0.04], 0.0), ([12.0, 12.0, 0.04], -0.75)] {
-            let mesh = if random.random_bool(0.5) { things::carton(sides, random.random()) } else { Mesh::cuboid(sides) };
+            let mesh =
+                if random.random_bool(0.5) { things::carton(sides, random.random()) } else { Mesh::cuboid(sides) };
             let colour = ink(&mut random).map(|value| value / 3 + 110);
             others.push(Prop { mesh: mesh.into(), world_from_object: Pose::translation(0.0, 0.0, top - 0.02), colour });
         }
@@ -97,7 +99,8 @@ fn any_thing(size: f32, random: &mut Pcg64Mcg) -> Mesh {
 /// Rests a mesh as near to the middle as the footprints in `taken` allow.
 fn place(mesh: &Mesh, taken: &mut Vec<Vec<Point>>, random: &mut Pcg64Mcg) -> Pose {
     let centre = mesh.ball().0;
-    let arms: Vec<Vector> = mesh.used_vertices().step_by(mesh.vertices().len().div_ceil(3000)).map(|at| at - centre).collect();
+    let arms: Vec<Vector> =
+        mesh.used_vertices().step_by(mesh.vertices().len().div_ceil(3000)).map(|at| at - centre).collect();
     let height = |down: &Vector| arms.iter().map(|arm| arm.dot(down)).fold(0.0, f32::max);
     // It tips over, in ever smaller steps, until its centre can get no lower.
     let mut down = Vector::from_fn(|_, _| random.random_range(-1.0..1.0)).normalize();
@@ -107,14 +110,16 @@ fn place(mesh: &Mesh, taken: &mut Vec<Vec<Point>>, random: &mut Pcg64Mcg) -> Pos
     }
     let upright = UnitQuaternion::face_towards(&-down, &down.cross(&Vector::new(0.6, 0.7, 0.1))).inverse();
     let rotation = UnitQuaternion::new(Vector::z() * random.random_range(0.0..TAU)) * upright;
-    let around: Vec<Vector> = (0..16).map(|step| UnitQuaternion::new(Vector::z() * TAU * step as f32 / 16.0) * Vector::x()).collect();
+    let around: Vec<Vector> =
+        (0..16).map(|step| UnitQuaternion::new(Vector::z() * TAU * step as f32 / 16.0) * Vector::x()).collect();
     let farthest = |to: &Vector| arms.iter().map(|arm| rotation * arm).max_by(|a, b| a.dot(to).total_cmp(&b.dot(to)));
     let outline: Vec<Vector> = around.iter().filter_map(farthest).collect();
     let mut reach = 0.01;
     loop {
         let spot = Point::new(random.random_range(-reach..reach), random.random_range(-reach..reach), height(&down));
         let own: Vec<Point> = outline.iter().map(|arm| spot + arm).collect();
-        let end = |points: &[Point], to: Vector| points.iter().map(|point| point.coords.dot(&to)).fold(f32::MIN, f32::max);
+        let end =
+            |points: &[Point], to: Vector| points.iter().map(|point| point.coords.dot(&to)).fold(f32::MIN, f32::max);
         if taken.iter().all(|other| around.iter().any(|&to| end(&own, to) + end(other, -to) < 0.0)) {
             taken.push(own);
             return Pose::from_parts((spot - rotation * centre).into(), rotation);

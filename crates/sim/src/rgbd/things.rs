@@ -28,21 +28,29 @@ pub fn can(radius: f32, height: f32, seed: u64) -> Mesh {
         let (ring, facet) = (index as usize / (FACETS + 1), index as usize % (FACETS + 1));
         [0.6 * facet as f32 / FACETS as f32, (ring as f32 - 1.0).clamp(0.0, 1.0)]
     };
-    let on_lid = |corner: Point| [0.8 + 0.1 * corner.z.signum() + 0.1 * corner.x / radius, 0.5 + 0.5 * corner.y / radius];
+    let on_lid =
+        |corner: Point| [0.8 + 0.1 * corner.z.signum() + 0.1 * corner.x / radius, 0.5 + 0.5 * corner.y / radius];
     let places: Vec<_> = (mesh.triangles().iter().enumerate())
-        .map(|(index, triangle)| if index / (2 * FACETS) == 1 { triangle.map(place) } else { mesh.corners(index).map(on_lid) })
+        .map(
+            |(index, triangle)| {
+                if index / (2 * FACETS) == 1 { triangle.map(place) } else { mesh.corners(index).map(on_lid) }
+            },
+        )
         .collect();
     printed(mesh, print([5 * TILE, TILE], seed), places.into_iter())
 }
 
 /// The surface that a profile of `[radius, z]` sweeps about z.
 pub fn turned(profile: &[[f32; 2]]) -> Mesh {
-    swept(profile.len(), |ring, angle| Point::new(profile[ring][0] * angle.cos(), profile[ring][0] * angle.sin(), profile[ring][1]))
+    swept(profile.len(), |ring, angle| {
+        Point::new(profile[ring][0] * angle.cos(), profile[ring][0] * angle.sin(), profile[ring][1])
+    })
 }
 
 /// An open bowl, which looks the same after any turn about z.
 pub fn bowl(radius: f32) -> Mesh {
-    let profile = [[0.0, 0.0], [0.5, 0.0], [0.8, 0.25], [1.0, 0.7], [0.94, 0.7], [0.75, 0.29], [0.48, 0.06], [0.0, 0.06]];
+    let profile =
+        [[0.0, 0.0], [0.5, 0.0], [0.8, 0.25], [1.0, 0.7], [0.94, 0.7], [0.75, 0.29], [0.48, 0.06], [0.0, 0.06]];
     turned(&profile.map(|at| at.map(|share| share * radius)))
 }
 

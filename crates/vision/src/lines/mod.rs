@@ -47,13 +47,18 @@ impl Section for Edges {
         let mut rest = views.map_err(in_section::<Self>)?.concat();
         rest.retain(|segment| segment.length > SHORTEST * diameter);
         let lies_on = |edge: &Segment, other: &Segment| {
-            other.ends().iter().all(|end| edge.place(end).1 < 0.03 * diameter && edge.place(end).0.abs() < 0.7 * edge.length)
+            other
+                .ends()
+                .iter()
+                .all(|end| edge.place(end).1 < 0.03 * diameter && edge.place(end).0.abs() < 0.7 * edge.length)
         };
         let mut edges = Vec::new();
         while edges.len() < MAX_EDGES {
             let support = |edge: &Segment| rest.iter().filter(|other| lies_on(edge, other)).count();
             let repeated = rest.iter().map(|edge| (*edge, support(edge))).filter(|(_, views)| *views >= FEWEST_VIEWS);
-            let Some((edge, _)) = repeated.max_by_key(|(edge, views)| (edge.length * *views as f32).to_bits()) else { break };
+            let Some((edge, _)) = repeated.max_by_key(|(edge, views)| (edge.length * *views as f32).to_bits()) else {
+                break;
+            };
             rest.retain(|other| !lies_on(&Segment { length: 1.3 * edge.length, ..edge }, other));
             edges.push(edge);
         }
@@ -64,7 +69,8 @@ impl Section for Edges {
 /// The picture is shaded by the normals alone, so that only creases and outlines make lines.
 fn segments_of(shot: Shot) -> opencv::Result<Vec<Segment>> {
     let lamp = shot.camera_from_object.inverse() * Vector::new(0.6, -0.75, -0.3);
-    let image = Image::from_fn([SIDE; 2], |at| shot.hit(at).map_or(0, |hit| (150.0 + 100.0 * hit.normal.dot(&lamp)) as u8));
+    let image =
+        Image::from_fn([SIDE; 2], |at| shot.hit(at).map_or(0, |hit| (150.0 + 100.0 * hit.normal.dot(&lamp)) as u8));
     let segments = detect(&image, shot.canvas.intrinsics(), |at| shot.canvas.depth().at(at).copied().unwrap_or(0.0))?;
     let back = shot.camera_from_object.inverse();
     Ok(segments.iter().map(|at| Segment { middle: back * at.middle, direction: back * at.direction, ..*at }).collect())
@@ -88,7 +94,8 @@ impl Corner {
         let (on_a, on_b) = (offset.dot(&a.direction), offset.dot(&b.direction));
         let [to_a, to_b] = [on_a - cosine * on_b, cosine * on_a - on_b].map(|step| step / (1.0 - cosine * cosine));
         let middle = nalgebra::center(&(a.middle + a.direction * to_a), &(b.middle + b.direction * to_b));
-        let frame = Pose::from_parts(middle.into(), UnitQuaternion::face_towards(&across, &(a.direction + b.direction)));
+        let frame =
+            Pose::from_parts(middle.into(), UnitQuaternion::face_towards(&across, &(a.direction + b.direction)));
         Some(Self { frame, cosine, skew: offset.dot(&across), spans: [(-to_a, a.length), (-to_b, b.length)] })
     }
 
@@ -138,10 +145,13 @@ impl LineCue {
         for (index, a) in segments.iter().enumerate() {
             let near = segments[..index].iter().filter(|b| (a.middle - b.middle).norm() < target.diameter);
             for corner in near.filter_map(|b| Corner::new(a, b)) {
-                for (cover, model) in own.iter().filter_map(|model| Some((corner.cover(model, SLACK * target.diameter)?, model))) {
+                for (cover, model) in
+                    own.iter().filter_map(|model| Some((corner.cover(model, SLACK * target.diameter)?, model)))
+                {
                     let pose = corner.frame * model.frame.inverse();
                     // Edges that are seen lie on the near side.
-                    let farthest = Point::from(corner.frame.translation.vector).coords.norm().min(a.middle.coords.norm());
+                    let farthest =
+                        Point::from(corner.frame.translation.vector).coords.norm().min(a.middle.coords.norm());
                     if (pose * target.centre).coords.norm() > farthest - 0.1 * target.diameter {
                         poses.push(Interpretation::rough(pose, target.diameter, cover));
                     }
@@ -180,7 +190,8 @@ impl Cue for LineCue {
         let outer = window.halved(index).widened(MARGIN, level.intrinsics.size);
         let corner = scanlore_camera::Pixel::new(outer.x.start as f32, outer.y.start as f32);
         let depth = |at| level.texels.at(corner + at).map_or(0.0, |texel| texel.depth);
-        let mut seen = detect(&grey(level, &outer), &level.intrinsics.cropped(&outer), depth).map_err(in_cue::<Edges>)?;
+        let mut seen =
+            detect(&grey(level, &outer), &level.intrinsics.cropped(&outer), depth).map_err(in_cue::<Edges>)?;
         seen.sort_by(|a, b| (b.length / b.middle.z).total_cmp(&(a.length / a.middle.z)));
         let most = MAX_POSES * outer.area() / level.texels.pixels().len();
         Ok(objects.par_iter().map(|&object| self.poses(&seen, most, object)).collect())

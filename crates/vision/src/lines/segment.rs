@@ -32,7 +32,11 @@ impl Segment {
 }
 
 /// The segments that are straight in depth too, in the camera's frame.
-pub(super) fn detect(image: &Image<u8>, camera: &Intrinsics, depth: impl Fn(Pixel) -> f32) -> opencv::Result<Vec<Segment>> {
+pub(super) fn detect(
+    image: &Image<u8>,
+    camera: &Intrinsics,
+    depth: impl Fn(Pixel) -> f32,
+) -> opencv::Result<Vec<Segment>> {
     let mut found = List::<Vec4f>::new();
     if image.size().iter().all(|&side| side as f32 > SHORTEST_PIXELS) {
         create_line_segment_detector_def()?.detect_def(&as_mat(image)?, &mut found)?;
@@ -51,14 +55,19 @@ fn lift(start: Pixel, end: Pixel, camera: &Intrinsics, depth: &impl Fn(Pixel) ->
         Some((share, 1.0 / nearest))
     };
     let samples: Vec<(f32, f32)> = (0..SAMPLES).filter_map(sample).collect();
-    let slope = median(samples.iter().zip(&samples[samples.len().div_ceil(2)..]).map(|(a, b)| (b.1 - a.1) / (b.0 - a.0)))?;
+    let slope =
+        median(samples.iter().zip(&samples[samples.len().div_ceil(2)..]).map(|(a, b)| (b.1 - a.1) / (b.0 - a.0)))?;
     let first = median(samples.iter().map(|(share, nearness)| nearness - slope * share))?;
     let inliers = samples.iter().filter(|(share, nearness)| ((first + slope * share) / nearness - 1.0).abs() < 0.008);
     if 2 * inliers.count() <= SAMPLES || first.min(first + slope) <= 0.0 {
         return None;
     }
     let (start, end) = (camera.ray(start) / first, camera.ray(end) / (first + slope));
-    Some(Segment { middle: ((start + end) / 2.0).into(), direction: (end - start).normalize(), length: (end - start).norm() })
+    Some(Segment {
+        middle: ((start + end) / 2.0).into(),
+        direction: (end - start).normalize(),
+        length: (end - start).norm(),
+    })
 }
 
 fn median(values: impl Iterator<Item = f32>) -> Option<f32> {

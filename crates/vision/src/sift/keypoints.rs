@@ -55,7 +55,8 @@ pub(super) fn detect(
         let along_edge = ray.cross(&camera.ray(position + Pixel::new(-sine, cosine) * 10.0)).cross(&normal);
         let rotation = UnitQuaternion::face_towards(&normal, &along_edge.try_normalize(1e-6)?);
         let descriptor = std::array::from_fn(|row| std::array::from_fn(|column| values[32 * row + column] as u8));
-        let (frame, size) = (Pose::from_parts((ray * depth).into(), rotation), keypoint.size() * camera.footprint(depth));
+        let (frame, size) =
+            (Pose::from_parts((ray * depth).into(), rotation), keypoint.size() * camera.footprint(depth));
         Some(Feature { frame, size, descriptor })
     };
     Ok(keypoints.iter().zip(values.chunks_exact(128)).filter_map(lift).collect())

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use fearless_simd::dispatch;
 use rayon::prelude::*;
-use scanlore_camera::{Image, Palette, Pixel, Point, Pose, Pyramid, Vector, Window};
-use scanlore_object::{Model, Section, Shot, tune};
+use scanlore_camera::{Image, Palette, Pixel, Point, Pyramid, Vector, Window};
+use scanlore_object::{Model, Section, Shot};
 use scanlore_perception::{Cost, Cue, Curve, Curves, Error, Evidence, Interpretation, ObjectCurves};
 use serde::{Deserialize, Serialize};
 
@@ -46,7 +46,8 @@ impl Section for Features {
         let mut kept: Vec<Feature> = Vec::new();
         for features in model.studio().all_around(if model.has_colour() { VIEWS } else { 0 }, SIDE, features_of) {
             let is_new = |feature: &Feature| {
-                let mut near = kept.iter().filter(|other| (other.point() - feature.point()).norm_squared() < feature.size.powi(2));
+                let mut near =
+                    kept.iter().filter(|other| (other.point() - feature.point()).norm_squared() < feature.size.powi(2));
                 near.all(|other| other.distance(feature) > REPEATED * REPEATED)
             };
             let new: Vec<Feature> = features.map_err(in_section::<Self>)?.into_par_iter().filter(is_new).collect();
@@ -65,9 +66,11 @@ fn features_of(shot: Shot) -> opencv::Result<Vec<Feature>> {
     let mean = own.pixels().iter().flatten().sum::<u32>() / own.pixels().iter().flatten().count().max(1) as u32;
     let surface = |position: Pixel, _| {
         let at = mask.nearest(position)?;
-        Some((shot.canvas.depth()[at], shot.camera_from_object * shot.hit(at)?.normal)).filter(|(_, normal)| normal.z < -0.35)
+        Some((shot.canvas.depth()[at], shot.camera_from_object * shot.hit(at)?.normal))
+            .filter(|(_, normal)| normal.z < -0.35)
     };
-    let features = detect(&own.map(|intensity| intensity.unwrap_or(mean) as u8), &mask, shot.canvas.intrinsics(), surface)?;
+    let features =
+        detect(&own.map(|intensity| intensity.unwrap_or(mean) as u8), &mask, shot.canvas.intrinsics(), surface)?;
     let to_object = |feature: Feature| Feature { frame: shot.camera_from_object.inv_mul(&feature.frame), ..feature };
     Ok(features.into_iter().map(to_object).collect())
 }
@@ -116,9 +119,9 @@ impl SiftCue {
             let group: Vec<&Match> = matches.iter().filter(agrees).collect();
             // A step along each normal and orientation lets even one match fix the pose.
             let arms = [Vector::zeros(), Vector::y(), Vector::z()].map(|arm| Point::from(arm * 0.05 * diameter));
-            let pairs: Vec<_> = group.iter().flat_map(|one| arms.map(|arm| (one.own.frame * arm, one.seen.frame * arm))).collect();
-            let pose: Pose = align(&pairs).filter(|_| group.len() >= tune!("sgroup", 1.0) as usize)?;
-            Some(Interpretation::rough(pose, diameter, group.len() as f32))
+            let pairs: Vec<_> =
+                group.iter().flat_map(|one| arms.map(|arm| (one.own.frame * arm, one.seen.frame * arm))).collect();
+            Some(Interpretation::rough(align(&pairs)?, diameter, group.len() as f32))
         };
         matches.iter().filter_map(group).collect()
     }
@@ -162,7 +165,8 @@ impl Cue for SiftCue {
         let index = view.index_within(MAX_PIXELS);
         let (level, inner) = (&view.levels()[index], window.halved(index));
         let outer = inner.widened(MARGIN, level.intrinsics.size);
-        let is_inner = |[x, y]: [usize; 2]| inner.x.contains(&(outer.x.start + x)) && inner.y.contains(&(outer.y.start + y));
+        let is_inner =
+            |[x, y]: [usize; 2]| inner.x.contains(&(outer.x.start + x)) && inner.y.contains(&(outer.y.start + y));
         let camera = level.intrinsics.cropped(&outer);
         let surface = |position: Pixel, size: f32| {
             let ray = Point::from(camera.ray(position));

@@ -33,7 +33,8 @@ pub fn read_mesh(path: &Path, unit: Unit) -> Result<Mesh, Error> {
 }
 
 fn read_stl(bytes: &[u8]) -> Parsed<Polygons> {
-    let mesh = stl_io::read_stl(&mut Cursor::new(bytes)).map_err(|cause| format!("it is not a whole STL file: {cause}"))?;
+    let mesh =
+        stl_io::read_stl(&mut Cursor::new(bytes)).map_err(|cause| format!("it is not a whole STL file: {cause}"))?;
     Ok(Polygons {
         vertices: mesh.vertices.iter().map(|vertex| Point::from(vertex.0)).collect(),
         corners: mesh.faces.iter().flat_map(|face| face.vertices.map(|index| index as u32)).collect(),

@@ -13,8 +13,10 @@ pub(super) fn read(bytes: &[u8], folder: &Path) -> Parsed<Polygons> {
     let options = tobj::LoadOptions { ignore_points: true, ignore_lines: true, ..Default::default() };
     let text = String::from_utf8_lossy(bytes);
     let (parts, materials) =
-        tobj::load_obj_buf(&mut text.trim_start_matches('\u{feff}').as_bytes(), &options, |name| tobj::load_mtl(folder.join(name)))
-            .map_err(|cause| format!("it is not a valid OBJ file: {cause}"))?;
+        tobj::load_obj_buf(&mut text.trim_start_matches('\u{feff}').as_bytes(), &options, |name| {
+            tobj::load_mtl(folder.join(name))
+        })
+        .map_err(|cause| format!("it is not a valid OBJ file: {cause}"))?;
     // Exporters name a material file whether or not it is passed on with the mesh.
     let materials = match materials {
         Err(tobj::LoadError::OpenFileFailed) => Vec::new(),
@@ -42,7 +44,8 @@ pub(super) fn read(bytes: &[u8], folder: &Path) -> Parsed<Polygons> {
             Some(name) if polygons.material_of.contains(&(index as u32)) => Material::Texture(name),
             _ => Material::Plain(material.diffuse.map_or(UNPAINTED, |colour| to_rgb(colour, 1.0))),
         };
-        polygons.materials = materials.into_iter().enumerate().map(material).chain([Material::Plain(UNPAINTED)]).collect();
+        polygons.materials =
+            materials.into_iter().enumerate().map(material).chain([Material::Plain(UNPAINTED)]).collect();
     }
     Ok(polygons)
 }

@@ -37,7 +37,8 @@ pub(super) fn read(bytes: &[u8]) -> Parsed<Polygons> {
     let positions = vertices.rows(["x", "y", "z"]).ok_or("its vertices have no x, y and z")?;
     let indices = ["vertex_indices", "vertex_index"].iter().find_map(|name| faces.find(name));
     let indices = indices.ok_or("it has no faces, so it is a point cloud and not a mesh")?;
-    let corners: Vec<u32> = indices.values.iter().map(|&index| if index < 0.0 { u32::MAX } else { index as u32 }).collect();
+    let corners: Vec<u32> =
+        indices.values.iter().map(|&index| if index < 0.0 { u32::MAX } else { index as u32 }).collect();
     let mut polygons = Polygons {
         vertices: positions.into_iter().map(Point::from).collect(),
         colours: vertices.colours().unwrap_or_default(),
@@ -45,16 +46,22 @@ pub(super) fn read(bytes: &[u8]) -> Parsed<Polygons> {
         ..Polygons::default()
     };
     let by_corner = faces.find("texcoord").filter(|column| column.values.len() == 2 * corners.len());
-    let by_vertex = [["texture_u", "texture_v"], ["s", "t"], ["u", "v"]].into_iter().find_map(|names| vertices.rows(names));
+    let by_vertex =
+        [["texture_u", "texture_v"], ["s", "t"], ["u", "v"]].into_iter().find_map(|names| vertices.rows(names));
     polygons.places = match (by_corner, by_vertex) {
-        (Some(column), _) => column.values.as_chunks().0.iter().map(|place: &[f64; 2]| place.map(|at| at as f32)).collect(),
-        (_, Some(places)) => corners.iter().map(|&index| places.get(index as usize).copied().unwrap_or_default()).collect(),
+        (Some(column), _) => {
+            column.values.as_chunks().0.iter().map(|place: &[f64; 2]| place.map(|at| at as f32)).collect()
+        }
+        (_, Some(places)) => {
+            corners.iter().map(|&index| places.get(index as usize).copied().unwrap_or_default()).collect()
+        }
         _ => Vec::new(),
     };
     let textures = comments.iter().filter_map(|comment| comment.split_once(char::is_whitespace));
     let textures = textures.filter(|(key, _)| key.eq_ignore_ascii_case("TextureFile") && !polygons.places.is_empty());
     polygons.materials = textures.map(|(_, name)| Material::Texture(name.trim().into())).collect();
-    polygons.material_of = faces.rows(["texnumber"]).unwrap_or_default().iter().map(|[number]| *number as u32).collect();
+    polygons.material_of =
+        faces.rows(["texnumber"]).unwrap_or_default().iter().map(|[number]| *number as u32).collect();
     if let Some(colours) = faces.colours().filter(|_| polygons.materials.is_empty() && polygons.colours.is_empty()) {
         polygons.material_of = (0..colours.len() as u32).collect();
         polygons.materials = colours.into_iter().map(Material::Plain).collect();
@@ -65,8 +72,9 @@ pub(super) fn read(bytes: &[u8]) -> Parsed<Polygons> {
 impl<'a> Columns<'a> {
     fn read(lines: &mut Lines, element: &'a Element, encoding: Encoding) -> Option<Self> {
         let properties = element.properties.iter();
-        let mut columns: Vec<Column> =
-            properties.map(|of| Column { name: &of.name, scalar: of.scalar, values: Vec::new(), lengths: Vec::new() }).collect();
+        let mut columns: Vec<Column> = properties
+            .map(|of| Column { name: &of.name, scalar: of.scalar, values: Vec::new(), lengths: Vec::new() })
+            .collect();
         let mut words = Vec::new();
         // Each value takes at least a byte, so the loops end with the file.
         for _ in 0..if columns.is_empty() { 0 } else { element.count } {
@@ -118,10 +126,16 @@ pub fn write_mesh_ply(out: &mut dyn Write, mesh: &Mesh, texture_file: &str) -> i
     let (comment, of_vertex, of_face) = match mesh.paint() {
         Paint::None => (String::new(), "", ""),
         Paint::Vertices(_) => (String::new(), "property uchar red\nproperty uchar green\nproperty uchar blue\n", ""),
-        Paint::Textures { .. } => (format!("comment TextureFile {texture_file}\n"), "", "property list uchar float texcoord\n"),
+        Paint::Textures { .. } => {
+            (format!("comment TextureFile {texture_file}\n"), "", "property list uchar float texcoord\n")
+        }
     };
     writeln!(out, "ply\nformat ascii 1.0\n{comment}element vertex {}", mesh.vertices().len())?;
-    writeln!(out, "property float x\nproperty float y\nproperty float z\n{of_vertex}element face {}", mesh.triangles().len())?;
+    writeln!(
+        out,
+        "property float x\nproperty float y\nproperty float z\n{of_vertex}element face {}",
+        mesh.triangles().len()
+    )?;
     writeln!(out, "property list uchar int vertex_indices\n{of_face}end_header")?;
     for (index, vertex) in mesh.vertices().iter().enumerate() {
         write!(out, "{} {} {}", vertex.x, vertex.y, vertex.z)?;

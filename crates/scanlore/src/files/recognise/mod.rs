@@ -113,14 +113,20 @@ struct Done {
 }
 
 /// Writes `poses.csv`, `frames.jsonl` and `overlays/`.
-pub fn recognise(job: &RecognitionJob, mode: Mode, settings: &Settings, watch: &mut Watch) -> Result<Recognised, Error> {
+pub fn recognise(
+    job: &RecognitionJob,
+    mode: Mode,
+    settings: &Settings,
+    watch: &mut Watch,
+) -> Result<Recognised, Error> {
     let recording = Recording::open(&job.input, &job.layout)?;
     let output = OutputDir::stage(&job.out, &Vec::from_iter(job.models.iter().chain(&job.targets).cloned()))?;
     [POSES, FRAMES].iter().try_for_each(|name| output.check(name.as_ref()))?;
     let (plan, models) = Plan::new(job, &recording, watch)?;
     let models: Arc<[Model]> = models.into();
     let tracker = watch.run(Stage::Learn, |_| settings.tracker(models.clone()))?;
-    let object = |(model, &id): (&Model, _)| ObjectOutcome { id, name: model.name().into(), ..ObjectOutcome::default() };
+    let object =
+        |(model, &id): (&Model, _)| ObjectOutcome { id, name: model.name().into(), ..ObjectOutcome::default() };
     let outcome = Recognised {
         frames: 0,
         dropped: recording.sequences.iter().map(|sequence| sequence.dropped).sum(),
@@ -133,7 +139,9 @@ pub fn recognise(job: &RecognitionJob, mode: Mode, settings: &Settings, watch: &
     let mut run = Run { job, mode, plan, models, tracker, output: &output, lens: None, outcome };
     stream(&output, POSES, |poses| {
         writeln!(poses, "{}", rows::CSV_HEADER).map_err(in_results(&job.out))?;
-        stream(&output, FRAMES, |log| recording.sequences.iter().try_for_each(|sequence| run.sequence(sequence, poses, log, watch)))
+        stream(&output, FRAMES, |log| {
+            recording.sequences.iter().try_for_each(|sequence| run.sequence(sequence, poses, log, watch))
+        })
     })?;
     let outcome = run.outcome;
     output.commit()?;
@@ -155,7 +163,13 @@ fn in_results(folder: &Path) -> impl FnOnce(io::Error) -> Error {
 }
 
 impl Run<'_> {
-    fn sequence(&mut self, sequence: &Sequence, poses: &mut dyn Write, log: &mut dyn Write, watch: &mut Watch) -> Result<(), Error> {
+    fn sequence(
+        &mut self,
+        sequence: &Sequence,
+        poses: &mut dyn Write,
+        log: &mut dyn Write,
+        watch: &mut Watch,
+    ) -> Result<(), Error> {
         self.tracker.reset();
         let (scene, plan) = (sequence.id, &self.plan);
         let wanted = |files: &FrameFiles| match plan.wanted(scene, files.id) {
@@ -166,13 +180,17 @@ impl Run<'_> {
         for (index, batch) in frames.chunks(BATCH).enumerate() {
             let captures = watch.unheard(|watch| watch.each(Stage::Read, batch, |(files, _)| Ok(files.load()?)))?;
             let mut done = Vec::new();
-            for (place, (capture, (files, (wanted, is_listed)))) in (index * BATCH..).zip(captures.into_iter().zip(batch)) {
+            for (place, (capture, (files, (wanted, is_listed)))) in
+                (index * BATCH..).zip(captures.into_iter().zip(batch))
+            {
                 let share = place as f32 / frames.len() as f32;
                 let work = || self.frame(scene, files, capture, wanted).map_err(in_file(&files.depth));
                 done.extend(Some(watch.step(Stage::Recognise, share, work)?).filter(|_| *is_listed));
             }
             for done in &done {
-                self.write_rows(poses, done).and_then(|()| self.write_line(log, done)).map_err(in_results(&self.job.out))?;
+                self.write_rows(poses, done)
+                    .and_then(|()| self.write_line(log, done))
+                    .map_err(in_results(&self.job.out))?;
                 self.tally(&done.report);
             }
             done.retain(|_| !self.job.no_overlays);
@@ -181,7 +199,13 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn frame(&mut self, scene: u32, files: &FrameFiles, mut capture: Capture, wanted: &[Wanted]) -> Result<Done, Error> {
+    fn frame(
+        &mut self,
+        scene: u32,
+        files: &FrameFiles,
+        mut capture: Capture,
+        wanted: &[Wanted],
+    ) -> Result<Done, Error> {
         if self.lens.as_ref().is_none_or(|(calibration, _)| *calibration != files.calibration) {
             let undistorter = files.calibration.distortion.map(|lens| Undistorter::new(capture.intrinsics, lens));
             self.lens = undistorter.transpose()?.map(|undistorter| (files.calibration, undistorter));

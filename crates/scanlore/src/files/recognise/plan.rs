@@ -21,7 +21,11 @@ pub(super) struct Plan {
 
 impl Plan {
     /// Also reads or learns the models.
-    pub(super) fn new(job: &RecognitionJob, recording: &Recording, watch: &mut Watch) -> Result<(Self, Vec<Model>), Error> {
+    pub(super) fn new(
+        job: &RecognitionJob,
+        recording: &Recording,
+        watch: &mut Watch,
+    ) -> Result<(Self, Vec<Model>), Error> {
         let rows = job.targets.as_deref().map(read_targets).transpose()?;
         let in_targets = |cause: String| in_file(job.targets.as_deref().unwrap_or(&job.input))(Error::Objects(cause));
         let frames = recording.sequences.iter().flat_map(|scene| scene.frames.iter().map(|frame| (scene.id, frame.id)));
@@ -29,8 +33,10 @@ impl Plan {
         if rows.as_ref().is_some_and(|rows| !rows.iter().any(|row| frames.contains(&(row.scene_id, row.im_id)))) {
             return Err(in_targets("none of its scenes and frames is in the input".into()));
         }
-        let rows = rows.map(|rows| Vec::from_iter(rows.into_iter().filter(|row| frames.contains(&(row.scene_id, row.im_id)))));
-        let is_listed = |id: u32| rows.as_ref().is_none_or(|rows| rows.iter().any(|row| row.obj_id.is_none_or(|own| own == id)));
+        let rows =
+            rows.map(|rows| Vec::from_iter(rows.into_iter().filter(|row| frames.contains(&(row.scene_id, row.im_id)))));
+        let is_listed =
+            |id: u32| rows.as_ref().is_none_or(|rows| rows.iter().any(|row| row.obj_id.is_none_or(|own| own == id)));
         let listed = recording.meshes.iter().filter(|(id, _)| is_listed(*id)).map(|(_, path)| path);
         let files: Vec<&PathBuf> = if job.models.is_empty() { listed.collect() } else { job.models.iter().collect() };
         if files.is_empty() && recording.meshes.is_empty() {
@@ -47,7 +53,9 @@ impl Plan {
         let missing = rows.iter().flatten().filter_map(|row| row.obj_id).filter(|id| !ids.contains(id));
         // With --model, the user has narrowed the list down, so one of its objects is enough.
         if let Some(id) = missing.min().filter(|_| job.models.is_empty() || !ids.iter().any(|&id| is_listed(id))) {
-            return Err(in_targets(format!("it lists object {id}, which has no model; that of obj_{id:06}.ply would have this id")));
+            return Err(in_targets(format!(
+                "it lists object {id}, which has no model; that of obj_{id:06}.ply would have this id"
+            )));
         }
         let targets = rows.map(|rows| by_frame(&rows, &ids));
         Ok((Self { ids, targets }, models))

@@ -42,7 +42,11 @@ impl Run<'_> {
     /// A listed object is known to be there, so its best guess is a result even when it is only tentative.
     pub(super) fn results<'d>(&self, done: &'d Done) -> impl Iterator<Item = (usize, &'d Estimate)> {
         let least = if self.plan.has_targets() { State::Tentative } else { State::Found };
-        let all = done.report.objects.iter().flat_map(|report| report.instances.iter().map(|estimate| (report.object, estimate)));
+        let all = done
+            .report
+            .objects
+            .iter()
+            .flat_map(|report| report.instances.iter().map(|estimate| (report.object, estimate)));
         all.filter(move |(_, estimate)| estimate.state <= least)
     }
 
