@@ -57,13 +57,13 @@ impl Sight {
         let seen = model.surfels().iter().enumerate().filter(is_seen);
         Self {
             surfels: seen.map(|(_, surfel)| *surfel).take(density.surfels).collect(),
-            rims: rims(&shot, density.rims),
+            rims: rims(&shot, model.target().diameter, density.rims),
             area: depth.pixels().iter().filter(|&&depth| depth > 0.0).count() as f32 * footprint * footprint,
         }
     }
 }
 
-fn rims(shot: &Shot, count: usize) -> Vec<Rim> {
+fn rims(shot: &Shot, diameter: f32, count: usize) -> Vec<Rim> {
     let (camera, depth) = (shot.canvas.intrinsics(), shot.canvas.depth());
     let is_empty = |at, offset| depth.beside(at, offset).is_none_or(|&depth| depth == 0.0);
     let is_border =
@@ -72,6 +72,7 @@ fn rims(shot: &Shot, count: usize) -> Vec<Rim> {
     let middle = depth.size()[0] as f32 / 2.0;
     border.sort_by_cached_key(|&[x, y]| ((y as f32 - middle).atan2(x as f32 - middle) * 1e4) as i32);
     let object_from_camera = shot.camera_from_object.inverse();
+    let eye = object_from_camera * Point::origin();
     let rim = |index: u32| {
         // Reversed bits halve the largest gap each time.
         let at = *border.get((u64::from(index.reverse_bits()) * border.len() as u64 >> 32) as usize)?;
@@ -81,16 +82,23 @@ fn rims(shot: &Shot, count: usize) -> Vec<Rim> {
         // A sensor fills narrow gaps, so the outline counts only where there is room outside it.
         let beyond = |share: f32| [outward.x, outward.y].map(|step| (step * share * depth.size()[0] as f32) as isize);
         [0.04, 0.07, 0.1].into_iter().all(|share| is_empty(at, beyond(share))).then_some(())?;
-        // A border pixel's centre lies half a pixel inside, on average.
-        let point = camera.lift(at, depth[at]) + outward * 0.45 * camera.footprint(depth[at]);
         let inside = |share: f32| {
             let [x, y] = beyond(-share);
             depth
                 .beside(at, [x, y])
                 .and_then(|_| shot.hit([at[0].wrapping_add_signed(x), at[1].wrapping_add_signed(y)]))
         };
-        let normal = [0.04, 0.02, 0.0].into_iter().find_map(inside)?.normal;
-        Some(Rim { point: object_from_camera * point, outward: object_from_camera * outward, normal })
+        let edge = shot.hit(at)?;
+        let inner = [0.04, 0.02].into_iter().find_map(inside).unwrap_or(edge);
+        // A round surface ends behind its last pixel, where it has turned edge-on. Rims that lay in front of that would
+        // let a can's spin pass for a shift.
+        let away = (edge.point - eye).normalize();
+        let (facing, turned) = (-edge.normal.dot(&away), (edge.normal - inner.normal).dot(&away));
+        let sunk = if turned > 0.05 { (edge.point - inner.point).dot(&away) * (facing / turned).min(2.0) } else { 0.0 };
+        // A border pixel's centre lies half a pixel inside, on average.
+        let outward = object_from_camera * outward;
+        let point = edge.point + outward * 0.45 * camera.footprint(depth[at]) + away * sunk.clamp(0.0, 0.12 * diameter);
+        Some(Rim { point, outward, normal: inner.normal })
     };
     (0..2 * count as u32).filter_map(rim).take(count).collect()
 }

@@ -2,7 +2,7 @@
 //!
 //! An object is named by its index in [`Engine::targets`](crate::Engine::targets).
 
-use scanlore_camera::{Point, Pose, Pyramid, Window};
+use scanlore_camera::{Intrinsics, Point, Pose, Pyramid, Window};
 
 use crate::{Covariance, Error, Symmetry, spread};
 
@@ -29,6 +29,13 @@ impl Target {
     pub fn gap(&self, a: &Pose, b: &Pose) -> f32 {
         (a * self.centre - b * self.centre).norm() / self.diameter
     }
+
+    /// The region of interest: the part of the image in which the object may appear at any of these poses.
+    pub fn window<'a>(&self, poses: impl IntoIterator<Item = &'a Pose>, camera: &Intrinsics) -> Option<Window> {
+        let windows = poses.into_iter().map(|pose| camera.window_of(&(pose * self.centre), self.diameter / 2.0));
+        let join = |a: Window, b: Window| Window { x: a.x.start.min(b.x.start)..a.x.end.max(b.x.end), y: a.y.start.min(b.y.start)..a.y.end.max(b.y.end) };
+        windows.filter(|window| window.area() > 0).reduce(join)
+    }
 }
 
 /// A pose that an object may have.
@@ -38,7 +45,8 @@ pub struct Interpretation {
     pub pose: Pose,
     /// Its uncertainty, about the object's centre.
     pub covariance: Covariance,
-    /// Its weight among others. From a [`Verifier`], it is the odds that the pose is right.
+    /// From a [`Verifier`], the odds that the pose is right. From a [`Cue`], 1 for a mere guess, and more by the factor
+    /// by which the cue's own evidence should raise those odds.
     pub weight: f32,
 }
 
@@ -49,7 +57,7 @@ impl Interpretation {
     }
 }
 
-/// Modelled milliseconds, on two cores of a desktop. They do not come from a clock, so runs repeat.
+/// Modelled milliseconds, for a crowded view on two cores of a desktop. They do not come from a clock, so runs repeat.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cost {
     /// The work on the frame, which all objects share.

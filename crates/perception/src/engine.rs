@@ -11,12 +11,14 @@ use crate::{
 /// The odds from which a pose is tentative, found, and so sure that no other cue need look.
 pub(crate) const TENTATIVE: f32 = 0.05;
 pub(crate) const FOUND: f32 = 1.0;
-pub(crate) const SURE: f32 = 20.0;
+pub(crate) const SURE: f32 = 12.0;
+/// The least odds of an object that is not known to be there. Clutter offers many weaker fits.
+pub(crate) const UNANNOUNCED: f32 = 0.33;
 /// Poses whose centres are within this many diameters are rivals for one instance.
 const SAME_INSTANCE: f32 = 0.25;
-/// A pose is found only if it and those within this separation have this share of its rivals' odds.
+/// Rivals beyond this separation take from a pose's probability.
 const SAME_POSE: f32 = 0.25;
-const CLEAR_SHARE: f32 = 0.4;
+const CLEAR: f32 = 0.9;
 
 /// A cue, with the model of when it works.
 pub struct Evidence {
@@ -81,20 +83,17 @@ impl Engine {
         inquiry.search(&(0..wanted.len()).collect::<Vec<_>>())?;
         for (slot, wanted) in wanted.iter().enumerate() {
             let target = &self.targets[wanted.object];
-            let estimate = |(Sighting { odds, poses }, id): (Sighting, u32)| {
-                let mass = |within: f32| -> f32 {
-                    poses
-                        .iter()
-                        .filter(|rival| target.separation(&rival.pose, &poses[0].pose) < within)
-                        .map(|rival| rival.weight)
-                        .sum()
-                };
-                let share = mass(SAME_POSE) / mass(f32::MAX);
-                let state = if odds >= FOUND && share >= CLEAR_SHARE { State::Found } else { State::Tentative };
-                Estimate::new(id, state, share * odds / (1.0 + odds), &poses, target)
+            let estimate = |(sighting, id): (Sighting, u32)| {
+                let probability = sighting.odds / (1.0 + sighting.odds) * sighting.clarity(target);
+                let state = if probability >= 0.5 { State::Found } else { State::Tentative };
+                Estimate::new(id, state, probability, &sighting.poses, target)
             };
-            let sightings = inquiry.sightings(slot).into_iter().take(wanted.instances.unwrap_or(usize::MAX));
-            inquiry.reports[slot].instances = sightings.zip(1..).filter_map(estimate).collect();
+            let mut sightings = inquiry.sightings(slot);
+            match wanted.instances {
+                Some(count) => sightings.truncate(count),
+                None => sightings.retain(|sighting| sighting.odds >= UNANNOUNCED),
+            }
+            inquiry.reports[slot].instances = sightings.into_iter().zip(1..).filter_map(estimate).collect();
             inquiry.reports[slot].sort();
         }
         Ok(FrameReport { objects: inquiry.reports })
@@ -153,10 +152,32 @@ impl<'a> Inquiry<'a> {
     pub(crate) fn search(&mut self, slots: &[usize]) -> Result<Vec<Attempt>, Error> {
         let mut attempts = Vec::new();
         for (cue, mut slots) in self.plan(slots) {
-            slots.retain(|&slot| !(self.engine.selection.stop_when_sure && self.has_all(slot, SURE)));
-            attempts.extend(self.run(cue, &slots, &self.whole())?);
+            let mut doubts = Vec::new();
+            if self.engine.selection.stop_when_sure {
+                let sure: Vec<usize> = slots.extract_if(.., |slot| self.has_all(*slot, SURE)).collect();
+                for slot in sure {
+                    doubts.extend(self.doubtful_region(slot).map(|window| (slot, window)));
+                }
+            }
+            // Where only a pose is in doubt, only its region of interest needs another look.
+            if slots.is_empty() {
+                for (slot, window) in doubts {
+                    attempts.extend(self.run(cue, &[slot], &window)?);
+                }
+            } else {
+                slots.extend(doubts.iter().map(|(slot, _)| slot));
+                attempts.extend(self.run(cue, &slots, &self.whole())?);
+            }
         }
         Ok(attempts)
+    }
+
+    /// The window around those instances of a slot that fit in several poses.
+    fn doubtful_region(&mut self, slot: usize) -> Option<Window> {
+        let (target, camera) = (&self.engine.targets[self.wanted[slot].object], &self.view.full().intrinsics);
+        let sightings = self.sightings(slot);
+        let doubtful = sightings.iter().filter(|sighting| sighting.odds >= SURE && sighting.clarity(target) < CLEAR);
+        target.window(doubtful.map(|sighting| &sighting.poses[0].pose), camera)
     }
 
     /// Runs one cue on a window, and keeps the poses that pass their check.
@@ -243,6 +264,14 @@ pub(crate) struct Sighting {
     pub(crate) odds: f32,
     /// Its best pose, then that pose's rivals.
     pub(crate) poses: Vec<Interpretation>,
+}
+
+impl Sighting {
+    /// The probability that its best pose is about right, if it is there.
+    fn clarity(&self, target: &Target) -> f32 {
+        let near = self.poses.iter().filter(|rival| target.separation(&rival.pose, &self.poses[0].pose) < SAME_POSE);
+        near.map(|rival| rival.weight).sum::<f32>() / self.poses.iter().map(|rival| rival.weight).sum::<f32>()
+    }
 }
 
 /// One cue's search for one object.

@@ -81,29 +81,23 @@ impl ParticleFilter {
         self.seconds = seconds;
     }
 
-    /// Where each mode is expected to be now, by each move that differs.
-    pub fn expected(&self) -> Vec<Interpretation> {
-        let mut expected: Vec<Interpretation> = Vec::new();
-        for (mode, step) in self.modes.iter().flat_map(|mode| self.moves.iter().map(move |step| (mode, step))) {
-            let pose = nudged(&mode.pose, &self.target.centre, &step.drift);
-            if expected.iter().all(|other| self.target.separation(&other.pose, &pose) > 0.02) {
-                let (covariance, weight) = (mode.covariance + step.covariance, mode.weight * step.weight);
-                expected.push(Interpretation { pose, covariance, weight });
-            }
-        }
-        expected
-    }
-
-    /// Particles after the widest move: places to look when the object is not where it was expected.
-    pub fn scattered(&mut self, count: usize) -> Vec<Interpretation> {
-        let widest = self.moves.iter().max_by(|a, b| a.covariance.trace().total_cmp(&b.covariance.trace()));
-        let Some(&Move { drift, covariance, .. }) = widest else { return Vec::new() };
-        let root = square_root(&covariance);
-        let scatter = |particle| {
-            let pose = nudged(particle, &self.target.centre, &(drift + noise(&root, &mut self.random)));
-            Interpretation { pose, covariance, weight: 1.0 }
+    /// Places to look for an object that has moved: the best mode after each move, then `count` particles after a move in turn.
+    pub fn guesses(&mut self, count: usize) -> Vec<Interpretation> {
+        let (centre, random) = (&self.target.centre, &mut self.random);
+        let roots: Vec<Covariance> = self.moves.iter().map(|step| square_root(&step.covariance)).collect();
+        let guess = |from: &Pose, step: &Move, noise: Twist| Interpretation {
+            pose: nudged(from, centre, &(step.drift + noise)),
+            covariance: step.covariance,
+            weight: step.weight,
         };
-        self.particles.iter().step_by((self.count / count.max(1)).max(1)).map(scatter).collect()
+        let expected = self
+            .modes
+            .iter()
+            .take(1)
+            .flat_map(|mode| self.moves.iter().map(|step| guess(&mode.pose, step, Twist::zeros())));
+        let particles = self.particles.iter().step_by((self.count / count.max(1)).max(1)).take(count);
+        let scattered = particles.zip(self.moves.iter().zip(&roots).cycle());
+        expected.chain(scattered.map(|(particle, (step, root))| guess(particle, step, noise(root, random)))).collect()
     }
 
     /// Fuses the interpretations of all cues in a frame, of which one is taken to be right, and resamples.

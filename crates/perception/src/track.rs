@@ -1,6 +1,6 @@
 //! One instance through time: its filter, the probability that it exists, and its state.
 
-use scanlore_camera::{Intrinsics, Pixel, Pose, Pyramid, Window};
+use scanlore_camera::{Pose, Pyramid};
 
 use crate::engine::{FOUND, Sighting};
 use crate::{Effort, Estimate, Interpretation, ParticleFilter, State, Target, Verifier};
@@ -8,13 +8,17 @@ use crate::{Effort, Estimate, Interpretation, ParticleFilter, State, Target, Ver
 /// Frames of one scene share most of their errors, so only this share of the log odds carries over.
 const MEMORY: f32 = 0.5;
 const MAX_LOG_ODDS: f32 = 12.0;
-/// A found instance stays found down to these odds in a frame, since its place was predicted.
+/// The log odds that an instance gains by being where it was predicted. One that nobody announced pays half of it to be found.
+const CONTINUITY: f32 = 1.2;
+/// Below these odds in a frame, no past keeps an instance found.
 pub(crate) const KEEP: f32 = 0.1;
 /// The log odds of seeing nothing where the object would be in full view.
 const MISS: f32 = -8.0;
 /// In seconds.
 const RECENT: f64 = 2.0;
-const SCATTERED: usize = 32;
+const GUESSES: usize = 24;
+/// Odds that differ by less than this factor differ by noise.
+const CLEARLY: f32 = 3.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Track {
@@ -25,11 +29,13 @@ pub(crate) struct Track {
     /// When it was last found, or else when it started.
     pub(crate) last_found: f64,
     log_odds: f32,
+    /// The odds of the last frame in which it was seen.
+    last_odds: f32,
 }
 
 impl Track {
     pub(crate) fn new(id: u32, filter: ParticleFilter, time: f64) -> Self {
-        Self { id, filter, state: State::Searching, was_found: false, last_found: time, log_odds: 0.0 }
+        Self { id, filter, state: State::Searching, was_found: false, last_found: time, log_odds: 0.0, last_odds: 0.0 }
     }
 
     pub(crate) fn pose(&self) -> Option<&Pose> {
@@ -46,26 +52,36 @@ impl Track {
         self.was_found && time - self.last_found < RECENT
     }
 
-    /// Checked poses near the prediction, or, failing those, near the scattered particles.
+    /// Whether it is that, and was not found in the last frame.
+    pub(crate) fn has_vanished(&self, time: f64) -> bool {
+        self.is_recent(time) && self.state != State::Found
+    }
+
+    /// Checked poses near the modes, or, failing those, near where the object may have moved to.
+    ///
+    /// A move must be clearly better. Otherwise a turn that cannot be seen, such as a can's, would feed on itself.
     pub(crate) fn follow(&mut self, verifier: &dyn Verifier, view: &Pyramid, object: usize) -> Vec<Interpretation> {
-        let mut poses = verifier.check(view, object, &self.filter.expected(), Effort::Follow);
-        // A sharp drop in the odds may be a fit that has slipped, as well as a new occlusion.
-        let expected = (self.log_odds * (1.0 - MEMORY) - 1.5).exp().max(KEEP);
-        if self.was_found && poses.iter().all(|pose| pose.weight < expected) {
-            poses.extend(verifier.check(view, object, &self.filter.scattered(SCATTERED), Effort::Follow));
+        let mut poses = verifier.check(view, object, self.filter.modes(), Effort::Follow);
+        let odds = poses.iter().map(|pose| pose.weight).fold(0.0, f32::max);
+        if self.was_found && odds < (self.last_odds / CLEARLY).max(KEEP) {
+            let moved = verifier.check(view, object, &self.filter.guesses(GUESSES), Effort::Follow);
+            poses.extend(moved.into_iter().filter(|pose| pose.weight > CLEARLY * odds));
         }
         poses
     }
 
-    pub(crate) fn seen(&mut self, &Sighting { odds, ref poses }: &Sighting, time: f64) {
+    pub(crate) fn seen(&mut self, &Sighting { odds, ref poses }: &Sighting, is_announced: bool, time: f64) {
         self.filter.update(poses);
-        let is_kept = self.state == State::Found && odds >= KEEP;
-        let before = if self.state == State::Lost { 0.0 } else { self.log_odds };
-        self.log_odds = (before * MEMORY + odds.ln()).min(MAX_LOG_ODDS);
-        if is_kept {
-            self.log_odds = self.log_odds.max(FOUND.ln());
-        }
-        let is_found = is_kept || (odds >= FOUND && self.log_odds >= FOUND.ln());
+        self.last_odds = odds;
+        let before = match self.state {
+            State::Found => self.log_odds * MEMORY + CONTINUITY,
+            State::Lost => 0.0,
+            State::Tentative | State::Searching => {
+                self.log_odds * MEMORY - if is_announced { 0.0 } else { CONTINUITY / 2.0 }
+            }
+        };
+        self.log_odds = (before + odds.ln()).min(MAX_LOG_ODDS);
+        let is_found = odds >= KEEP && self.log_odds >= FOUND.ln();
         self.state = if is_found { State::Found } else { State::Tentative };
         if is_found {
             (self.was_found, self.last_found) = (true, time);
@@ -82,13 +98,5 @@ impl Track {
 
     pub(crate) fn estimate(&self, target: &Target) -> Option<Estimate> {
         Estimate::new(self.id, self.state, 1.0 / (1.0 + (-self.log_odds).exp()), self.filter.modes(), target)
-    }
-
-    /// Corners of the part of the image to which the particles project.
-    pub(crate) fn extent(&self, target: &Target, camera: &Intrinsics) -> impl Iterator<Item = Pixel> {
-        let windows =
-            self.filter.particles().iter().map(|at| camera.window_of(&(at * target.centre), target.diameter / 2.0));
-        let corners = |Window { x, y }| [[x.start, y.start], [x.end - 1, y.end - 1]];
-        windows.filter(|window| window.area() > 0).flat_map(corners).map(|[x, y]| Pixel::new(x as f32, y as f32))
     }
 }

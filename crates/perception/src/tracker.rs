@@ -2,9 +2,9 @@
 
 use nalgebra::Isometry3;
 use rayon::prelude::*;
-use scanlore_camera::{Frame, Pose, Pyramid, Window};
+use scanlore_camera::{Frame, Pose, Pyramid};
 
-use crate::engine::{Attempt, FOUND, Inquiry, SURE, Sighting};
+use crate::engine::{Attempt, FOUND, Inquiry, SURE, Sighting, UNANNOUNCED};
 use crate::sweep::{self, Sweep};
 use crate::track::{KEEP, Track};
 use crate::{Engine, Error, FrameReport, MotionModel, ParticleFilter, Selector, State, StillOrMoving, Target, Wanted};
@@ -55,6 +55,8 @@ struct Object {
     tracks: Vec<Track>,
     selector: Selector,
     last_search: f64,
+    /// The searches since an instance was last missing.
+    idle_searches: i32,
 }
 
 impl Tracker {
@@ -86,7 +88,12 @@ impl Tracker {
 
     /// Forgets everything, as for a new sequence.
     pub fn reset(&mut self) {
-        let object = |_| Object { tracks: Vec::new(), selector: self.engine.selector(), last_search: f64::MIN };
+        let object = |_| Object {
+            tracks: Vec::new(),
+            selector: self.engine.selector(),
+            last_search: f64::MIN,
+            idle_searches: 0,
+        };
         self.memory.objects = self.engine.targets.iter().map(object).collect();
         (self.memory.last, self.memory.last_id) = (None, 0);
         self.memory.sweep.clear();
@@ -130,10 +137,8 @@ impl Memory {
         let camera = &view.full().intrinsics;
         let observe = |wanted: &Wanted| {
             let seen = self.objects[wanted.object].tracks.iter().filter(|track| track.state != State::Lost);
-            let extent = seen.flat_map(|track| track.extent(&engine.targets[wanted.object], camera));
-            let window = Window::around(extent, camera.size);
-            let conditions = (window.area() > 0).then(|| engine.monitor.observe(view, &window));
-            conditions.filter(|conditions| conditions.distance.is_some())
+            let window = engine.targets[wanted.object].window(seen.flat_map(|track| track.filter.particles()), camera)?;
+            Some(engine.monitor.observe(view, &window)).filter(|conditions| conditions.distance.is_some())
         };
         let mut whole = None;
         for (conditions, wanted) in wanted.par_iter().map(observe).collect::<Vec<_>>().into_iter().zip(wanted) {
@@ -157,16 +162,18 @@ impl Memory {
     }
 
     fn search(&mut self, inquiry: &mut Inquiry, followed: usize, time: f64) -> Result<Vec<Attempt>, Error> {
-        let due: Vec<usize> = (0..inquiry.wanted.len()).filter(|&slot| self.is_due(inquiry, slot, time)).collect();
-        if self.sweep.is_empty() {
-            due.iter().for_each(|&slot| self.objects[inquiry.wanted[slot].object].last_search = time);
-        }
+        let due: Vec<usize> =
+            (0..inquiry.wanted.len()).filter(|&slot| self.starts_search(inquiry, slot, time)).collect();
         let Some(budget) = self.settings.budget else { return inquiry.search(&due) };
         let whole = inquiry.whole();
         let mut left = budget - COST_PER_MEGAPIXEL * whole.area() as f32 / 1e6 - COST_PER_TRACK * followed as f32;
-        if self.sweep.is_empty() {
-            self.plan_sweep(inquiry, &due, left);
-        }
+        // An instance that has just been lost is the most likely to be found, so it goes first.
+        let is_fresh = |slot: &usize| {
+            self.objects[inquiry.wanted[*slot].object].tracks.iter().any(|track| track.has_vanished(time))
+        };
+        let (fresh, others): (Vec<usize>, Vec<usize>) = due.into_iter().partition(is_fresh);
+        sweep::plan(inquiry, &fresh, left).into_iter().rev().for_each(|job| self.sweep.push_front(job));
+        self.sweep.extend(sweep::plan(inquiry, &others, left));
         // One job runs even if it is over the budget, or a search would never end.
         let mut attempts = Vec::new();
         while let Some(job) = self.sweep.front().filter(|job| attempts.is_empty() || job.cost <= left).cloned() {
@@ -180,26 +187,26 @@ impl Memory {
         Ok(attempts)
     }
 
-    /// A cue whose smallest job is over the budget is left out, unless it is the first.
-    fn plan_sweep(&mut self, inquiry: &Inquiry, slots: &[usize], budget: f32) {
-        for (cue, slots) in inquiry.plan(slots) {
-            let objects: Vec<usize> = slots.iter().map(|&slot| inquiry.wanted[slot].object).collect();
-            let jobs = sweep::cut(cue, &*inquiry.engine.evidence[cue].cue, &objects, inquiry.whole().size(), budget);
-            if self.sweep.is_empty() || jobs.iter().all(|job| job.cost <= budget) {
-                self.sweep.extend(jobs);
-            }
-        }
-    }
-
     /// A missing instance is searched for in every frame, and a possible further or better one now and then.
-    fn is_due(&self, inquiry: &mut Inquiry, slot: usize, time: f64) -> bool {
+    fn starts_search(&mut self, inquiry: &mut Inquiry, slot: usize, time: f64) -> bool {
         let (wanted, period) = (inquiry.wanted[slot], f64::from(self.settings.search_period));
-        let object = &self.objects[wanted.object];
+        if self.sweep.iter().any(|job| job.objects.contains(&wanted.object)) {
+            return false;
+        }
+        let object = &mut self.objects[wanted.object];
         let found = object.tracks.iter().filter(|track| track.state == State::Found).count();
         let recent = object.tracks.iter().filter(|track| track.is_recent(time));
         let expected = wanted.instances.unwrap_or(recent.count().max(1));
         let held = inquiry.count(slot, KEEP).min(found).max(inquiry.count(slot, FOUND));
-        held < expected || (time - object.last_search >= period && !inquiry.has_all(slot, SURE))
+        // A further instance may come at any time, but a pose that has withstood searches will withstand more.
+        let patience = if wanted.instances.is_some() { 4f64.powi(object.idle_searches) } else { 1.0 };
+        let is_due =
+            held < expected || (time - object.last_search >= period * patience && !inquiry.has_all(slot, SURE));
+        if is_due {
+            (object.last_search, object.idle_searches) =
+                (time, if held < expected { 0 } else { object.idle_searches.saturating_add(1) });
+        }
+        is_due
     }
 
     fn learn(&mut self, inquiry: &Inquiry, attempts: &[Attempt]) {
@@ -222,9 +229,8 @@ impl Memory {
         let is_held = |sighting: &Sighting| {
             tracks.iter().any(|track| track.state == State::Found && track.gap(sighting, target) < SAME_PLACE)
         };
-        // Where any number may be there, weak poses are many, and following them all would be slow.
         seen.retain(|sighting| {
-            instances.is_some() || sighting.odds >= if is_held(sighting) { KEEP } else { FOUND / 3.0 }
+            instances.is_some() || sighting.odds >= if is_held(sighting) { KEEP } else { UNANNOUNCED }
         });
         // Within a known count, an instance that is found gives way only to a much better one.
         let merit = |sighting: &Sighting| sighting.odds.min(SURE * SURE) * if is_held(sighting) { SURE } else { 1.0 };
@@ -243,7 +249,7 @@ impl Memory {
                 ));
                 tracks.len() - 1
             });
-            tracks[owner].seen(sighting, time);
+            tracks[owner].seen(sighting, instances.is_some(), time);
         }
         for (_, track) in tracks.iter_mut().enumerate().filter(|(index, _)| !owners.contains(&Some(*index))) {
             let exposure = track.pose().map(|pose| inquiry.engine.verifier.exposure(inquiry.view, object, pose));

@@ -196,7 +196,7 @@ impl Cue for ColourCue {
     }
 
     fn cost(&self, window: &Window, size: [usize; 2]) -> Cost {
-        Cost { shared: 0.0, each: 3.0 + 8.0 * (window.area() as f32 / (size[0] * size[1]) as f32).sqrt() }
+        Cost { shared: 0.0, each: 1.5 + 28.0 * (window.area() as f32 / (size[0] * size[1]) as f32).sqrt() }
     }
 
     fn interpret(&self, view: &Pyramid, window: &Window, objects: &[usize]) -> Result<Vec<Vec<Interpretation>>, Error> {

@@ -58,7 +58,7 @@ impl Agreement {
             + 30.0 * buried / known
             + (18.0 * leaking + 12.0 * overshot) / outlined;
         let rarity = 6.0 * variety.min(0.3) + (5.8 + 8.2 * edged) * relief / known - 55.0 / (size + 1.0);
-        support + rarity - conflict - 0.6
+        support + rarity - conflict
     }
 }
 

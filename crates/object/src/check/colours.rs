@@ -45,7 +45,7 @@ impl ColourAgreement {
     pub(super) fn log_odds(&self) -> f32 {
         let Self { gain, hue_error, saturation, hues, pattern, detail } = *self;
         let brightness = 7.0 * (0.6 / gain).ln().max(0.0) + 1.2 * (gain / 1.5).ln().max(0.0);
-        (1.5 + 3.4 * saturation - 38.0 * hue_error - brightness)
+        (0.9 + 3.4 * saturation - 38.0 * hue_error - brightness)
             + (11.5 * hues.matching - 1.6 * hues.both - 17.0 * hues.missing)
             + (7.0 * pattern.matching - 1.7 * pattern.both - 1.4 * pattern.extra)
             + (8.7 * detail.matching - detail.both - 1.6 * detail.missing)

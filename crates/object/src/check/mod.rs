@@ -29,6 +29,8 @@ const HOPELESS: f32 = -9.0;
 /// Objects that touch share this much of their pixels, within the tolerance. One that needs much more is not there.
 const SEAM: f32 = 0.1;
 const MOST_STOLEN: f32 = 0.2;
+/// A cue's evidence backs the poses within this separation of its own.
+const BACKING: f32 = 0.2;
 /// The most instances that a search makes room for.
 const MAX_PLACES: usize = 60;
 
@@ -86,7 +88,12 @@ impl Verifier for Checker {
             Effort::Follow => case.follow(&poses),
             Effort::Search { share, instances } => case.search(&poses, share, instances),
         };
-        let mut checked: Vec<_> = finalists.par_iter().with_max_len(1).map(|pose| case.finish(*pose)).collect();
+        let mut checked: Vec<_> = finalists.par_iter().with_max_len(1).map(|pose| case.finish(*pose, effort)).collect();
+        for found in &mut checked {
+            let backers = guesses.iter().filter(|guess| guess.weight > 1.0);
+            let near = backers.filter(|guess| case.model.target().separation(&guess.pose, &found.pose) < BACKING);
+            found.weight *= near.map(|guess| guess.weight).fold(1.0, f32::max);
+        }
         checked.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         checked
     }
@@ -152,9 +159,12 @@ impl<'a> Case<'a> {
         finalists
     }
 
-    /// The predictions are good already, and coarse steps may spoil them. So each is also judged as it stands.
+    /// The predictions are good already, and coarse steps may spoil them, so those must earn their place.
     fn follow(&self, poses: &[Pose]) -> Vec<Pose> {
-        let both = |&pose: &Pose| [self.look(pose, &TURN), self.look(self.refine(pose, &LOOK).pose, &TURN)];
+        let both = |&pose: &Pose| {
+            let (far, log_odds) = self.look(self.refine(pose, &LOOK).pose, &TURN);
+            [self.look(pose, &TURN), (far, log_odds - 0.5)]
+        };
         let mut scored: Vec<Scored> = poses.iter().flat_map(both).collect();
         let best = scored.iter().map(|(_, log_odds)| *log_odds).fold(f32::MIN, f32::max);
         scored.retain(|(_, log_odds)| *log_odds > (best - 4.0).max(HOPELESS));
@@ -162,7 +172,7 @@ impl<'a> Case<'a> {
     }
 
     /// Refines and judges a pose on renderings from its own viewpoint.
-    fn finish(&self, mut pose: Pose) -> Interpretation {
+    fn finish(&self, mut pose: Pose, effort: Effort) -> Interpretation {
         let mut sight = self.render(&pose);
         let mut equations = Normal::default();
         let start = pose;
@@ -172,7 +182,7 @@ impl<'a> Case<'a> {
             }
             let placed = self.place(pose, &sight);
             equations = placed.equations(1.6 * placed.tolerance + reach * placed.diameter, true);
-            placed.pull_to_texture(&mut equations, step < 3);
+            placed.pull_to_texture(&mut equations, step < 3 && effort != Effort::Follow);
             pose = placed.improved(&equations);
         }
         let placed = self.place(pose, &sight);

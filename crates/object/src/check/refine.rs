@@ -16,6 +16,7 @@ const OUTLINE_WEIGHT: f32 = 0.7;
 const CLEAR_CONTRAST: f32 = 60.0;
 /// Neighbouring samples share their errors, so together they count as this many.
 const INDEPENDENT: f32 = 40.0;
+const ROUGHNESS: f32 = 0.05;
 
 impl Placed<'_> {
     /// The pose that the equations ask for.
@@ -28,9 +29,11 @@ impl Placed<'_> {
     pub(super) fn covariance(&self, equations: &Normal) -> Covariance {
         let samples = self.surfels.len() as f32 + 1.0;
         let noise = self.view.noise().at(self.centre.z).hypot(self.view.full().intrinsics.footprint(self.centre.z));
-        let information =
-            equations.information(self.diameter, 1e-4 * samples) * (INDEPENDENT / samples / noise.powi(2));
-        information.try_inverse().unwrap_or_else(|| spread(self.diameter, 1.0))
+        let information = equations.information(self.diameter, 1e-4 * samples);
+        // Rough normals give a little information even about a turn that nothing shows, so weak directions are weakened further.
+        let inverse = information.try_inverse().unwrap_or_else(|| spread(self.diameter, 1.0));
+        let roughness = Normal::default().information(self.diameter, ROUGHNESS * samples);
+        (inverse + inverse * roughness * inverse) * (samples * noise * noise / INDEPENDENT)
     }
 
     /// What depth and outline ask for, within `reach` metres of this pose.

@@ -74,8 +74,8 @@ impl DepthCue {
             let partners = self.pattern.iter().filter_map(|offset| layer.facets.at(middle + offset * radius));
             let partners = partners.filter(|facet| facet.plane < LARGE_PLANE * diameter);
             let pairs = partners.filter_map(|facet| anchor.pair(&facet.point, &facet.normal, table.spacing, diameter));
-            let (pose, votes) = table.vote(ballot, &anchor, pairs.take(MAX_PARTNERS))?;
-            Some(Interpretation::rough(pose, diameter, votes.into()))
+            // The votes are no evidence beyond the depths, which the check reads for itself.
+            Some(Interpretation::rough(table.vote(ballot, &anchor, pairs.take(MAX_PARTNERS))?, diameter, 1.0))
         };
         references.par_iter().with_min_len(32).map_init(Ballot::default, vote).flatten_iter().collect()
     }
@@ -89,7 +89,7 @@ impl Cue for DepthCue {
     fn cost(&self, window: &Window, size: [usize; 2]) -> Cost {
         let pixels = (size[0] * size[1]) as f32;
         let share = window.area() as f32 / pixels;
-        Cost { shared: (pixels / 1e5).min(14.0), each: 16.0 * share + 6.0 * share.sqrt() }
+        Cost { shared: (pixels / 1.5e5).min(9.0), each: 25.0 * share + 32.0 * share.sqrt() }
     }
 
     fn interpret(&self, view: &Pyramid, window: &Window, objects: &[usize]) -> Result<Vec<Vec<Interpretation>>, Error> {

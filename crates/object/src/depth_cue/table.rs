@@ -59,13 +59,13 @@ impl Table {
         Self { spacing, anchors, starts, cells }
     }
 
-    /// The pose with the most votes from at most 127 pairs, and its votes.
+    /// The pose with the most votes from at most 127 pairs.
     pub(super) fn vote(
         &self,
         ballot: &mut Ballot,
         anchor: &Anchor,
         pairs: impl Iterator<Item = Pair>,
-    ) -> Option<(Pose, u8)> {
+    ) -> Option<Pose> {
         let votes = &mut *ballot.0;
         votes.fill(0);
         for Pair { key, turn } in pairs {
@@ -82,6 +82,6 @@ impl Table {
         let (turn, most) = tops.max_by_key(|(_, votes)| *votes).filter(|(_, votes)| *votes >= FEWEST_VOTES)?;
         let index = sums(turn).position(|sum| sum == most)?;
         let steps = turn as f32 + f32::from(rows[(turn + 1) % TURNS][index]) / f32::from(most);
-        Some((anchor.pose_of(self.anchors.get(index)?, steps), most))
+        Some(anchor.pose_of(self.anchors.get(index)?, steps))
     }
 }

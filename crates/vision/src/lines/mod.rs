@@ -178,7 +178,7 @@ impl Cue for LineCue {
     fn cost(&self, window: &Window, size: [usize; 2]) -> Cost {
         let (pixels, whole) = (window.widened(MARGIN, size).area() as f32, (size[0] * size[1]) as f32);
         let scale = (MAX_PIXELS as f32 / whole).min(1.0);
-        Cost { shared: pixels * scale / 12_000.0, each: 8.0 * pixels / whole + 6.0 * (pixels / whole).sqrt() }
+        Cost { shared: pixels * scale / 11_000.0, each: 15.0 * pixels / whole + 22.0 * (pixels / whole).sqrt() }
     }
 
     fn interpret(&self, view: &Pyramid, window: &Window, objects: &[usize]) -> Result<Vec<Vec<Interpretation>>, Error> {

@@ -27,6 +27,9 @@ const SAME_LOOK: u32 = 330;
 /// Views add nothing where they repeat a feature within this distance.
 const REPEATED: u32 = 180;
 const MAX_MATCHES: usize = 400;
+/// This many matches agree by chance. Each further one doubles a pose's odds, up to a limit, as prints repeat.
+const BY_CHANCE: f32 = 3.0;
+const MAX_EVIDENCE: f32 = 16.0;
 
 /// Finds textured objects, even when most of them is hidden.
 pub struct SiftCue {
@@ -121,7 +124,7 @@ impl SiftCue {
             let arms = [Vector::zeros(), Vector::y(), Vector::z()].map(|arm| Point::from(arm * 0.05 * diameter));
             let pairs: Vec<_> =
                 group.iter().flat_map(|one| arms.map(|arm| (one.own.frame * arm, one.seen.frame * arm))).collect();
-            Some(Interpretation::rough(align(&pairs)?, diameter, group.len() as f32))
+            Some(Interpretation::rough(align(&pairs)?, diameter, (group.len() as f32 - BY_CHANCE).exp2().clamp(1.0, MAX_EVIDENCE)))
         };
         matches.iter().filter_map(group).collect()
     }
@@ -155,7 +158,7 @@ impl Cue for SiftCue {
     fn cost(&self, window: &Window, size: [usize; 2]) -> Cost {
         let (pixels, whole) = (window.widened(MARGIN, size).area() as f32, (size[0] * size[1]) as f32);
         let scale = (MAX_PIXELS as f32 / whole).min(1.0);
-        Cost { shared: pixels * scale / 6000.0, each: 4.0 * pixels / whole + 5.0 * (pixels / whole).sqrt() }
+        Cost { shared: pixels * scale / 3800.0, each: 20.0 * pixels / whole + 25.0 * (pixels / whole).sqrt() }
     }
 
     fn interpret(&self, view: &Pyramid, window: &Window, objects: &[usize]) -> Result<Vec<Vec<Interpretation>>, Error> {
