@@ -45,6 +45,7 @@ fn test() -> Result<()> {
     }
     run(&mut cargo("clippy --locked --workspace --all-targets -- -D warnings"))?;
     run(&mut cargo("clippy --locked -p scanlore --no-default-features -- -D warnings"))?;
+    run(&mut cargo("clippy --locked -p scanlore-cli --no-default-features -- -D warnings"))?;
     let has_data = std::env::var_os("SCANLORE_DATA").is_some();
     run(cargo("test --locked --workspace --").args(has_data.then_some("--include-ignored")))
 }
@@ -65,7 +66,10 @@ fn bench(options: &[&str]) -> Result<()> {
     let mut bench = shell::command(programs.join("scanlore-bench"));
     bench.arg("--command").arg(programs.join("scanlore"));
     let is_asked = |table| options.contains(&table) || options.first().is_none_or(|first| first.starts_with('-'));
-    if is_asked("quality") || is_asked("speed") {
+    if is_asked("poses") {
+        setup::open3d_libraries()?;
+    }
+    if is_asked("quality") || is_asked("speed") || is_asked("poses") {
         bench.arg("--python").arg(setup::python("peers", "benches/peers/requirements.txt")?);
     }
     if is_asked("speed") {

@@ -37,15 +37,22 @@ pub(crate) fn python(name: &str, requirements: &str) -> Result<PathBuf> {
 pub(crate) fn opencv() -> Result<()> {
     let has_library =
         ["opencv4", "opencv5"].iter().any(|name| output(command("pkg-config").args(["--exists", name])).is_some());
-    // Only a system with dpkg can say whether libclang's development files are there.
-    let dpkg = |words: &[&str]| output(command("dpkg-query").args(words));
-    let has_libclang = dpkg(&["--version"]).is_none()
-        || dpkg(&["--show", "--showformat=${db:Status-Status}", "libclang-dev"])
-            .is_some_and(|status| status == "installed");
-    if has_library && has_libclang && has("clang") {
+    if has_library && has_package("libclang-dev") && has("clang") {
         return Ok(());
     }
     system_packages(&["clang", "libclang-dev", "libopencv-dev", "pkg-config"])
+}
+
+/// What Open3D's wheel loads from the system.
+pub(crate) fn open3d_libraries() -> Result<()> {
+    let packages = ["libegl1", "libgl1", "libgomp1", "libusb-1.0-0"];
+    if packages.into_iter().all(has_package) { Ok(()) } else { system_packages(&packages) }
+}
+
+/// Only a system with dpkg can say, so on any other the package is taken to be there.
+fn has_package(name: &str) -> bool {
+    let status = || output(command("dpkg-query").args(["--show", "--showformat=${db:Status-Status}", name]));
+    !has("dpkg-query") || status().is_some_and(|status| status == "installed")
 }
 
 fn has(program: &str) -> bool {

@@ -38,7 +38,9 @@ fn layers_depend_only_downwards() {
         let allowed = allowed(name).unwrap_or_else(|| panic!("{name} has no layer"));
         for dependency in package["dependencies"].as_array().unwrap() {
             let (used, is_ours) = (short_name(dependency), dependency["path"].is_string());
-            assert!(!is_ours || allowed.contains(&used), "{name} must not use {used}");
+            // Any crate's tests may use generated scenes.
+            let is_scenery = used == "sim" && dependency["kind"] == "dev";
+            assert!(!is_ours || is_scenery || allowed.contains(&used), "{name} must not use {used}");
         }
     }
 }

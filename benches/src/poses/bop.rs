@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use nalgebra::{Matrix3, Matrix4, Rotation3, UnitQuaternion};
 use rayon::prelude::*;
 use scanlore::camera::{Pose, Vector};
+use scanlore::files::read_model;
 use scanlore::io::Unit;
 use scanlore::io::rgbd::{Layout, Recording, read_targets};
 use scanlore::object::Model;
@@ -43,14 +44,13 @@ struct Placement {
 impl PoseSet {
     /// Reads the frames that `test_targets_bop19.json` lists, and learns every model.
     pub fn read(root: &Path) -> Result<Self> {
-        Self::read_with(root, |mesh| Ok(scanlore::files::read_model(mesh, Unit::Millimetre)?))
-    }
-
-    /// The same, with another way to get the model of a mesh file.
-    pub fn read_with(root: &Path, learn: impl Fn(&Path) -> Result<Model> + Sync) -> Result<Self> {
         let recording = Recording::open(root, &Layout::default())?;
         let targets = read_targets(&root.join("test_targets_bop19.json"))?;
-        let models: Vec<Model> = recording.meshes.par_iter().map(|(_, mesh)| learn(mesh)).collect::<Result<_>>()?;
+        let models: Vec<Model> = recording
+            .meshes
+            .par_iter()
+            .map(|(_, mesh)| read_model(mesh, Unit::Millimetre))
+            .collect::<Result<_, _>>()?;
         let object =
             |id: u32| recording.meshes.iter().position(|mesh| mesh.0 == id).with_context(|| format!("no mesh {id}"));
         let infos: BTreeMap<u32, Info> = read_json(root.join("models/models_info.json"))?;

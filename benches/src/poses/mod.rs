@@ -16,7 +16,6 @@ use scanlore::perception::{Engine, FrameReport, Tracker, Wanted};
 use scanlore::sim::rgbd::Degradation;
 
 pub use error::Gauge;
-pub use rendered::generated_models;
 pub use scenarios::{Scenario, Script, TrackScores};
 pub use score::PoseScores;
 
@@ -72,6 +71,12 @@ impl PoseSet {
             Self { name: format!("{}, {}", self.name, format!("{degradation:?}").to_lowercase()), ..self.clone() };
         set.frames.iter_mut().zip(0..).for_each(|(frame, seed)| degradation.apply(&mut frame.capture, seed));
         set
+    }
+
+    /// The first frames of each scene.
+    pub fn first_frames(&self, count: usize) -> Self {
+        let scenes = self.frames.chunk_by(|a, b| a.scene == b.scene);
+        Self { frames: scenes.flat_map(|frames| frames.iter().take(count)).cloned().collect(), ..self.clone() }
     }
 
     /// The same set without the camera's poses.

@@ -58,7 +58,7 @@ impl PoseSet {
 }
 
 /// Two printed objects, two of one colour, and four of unknown colour.
-pub fn generated_models() -> Result<Arc<[Model]>> {
+fn generated_models() -> Result<Arc<[Model]>> {
     let meshes = [
         ("carton", things::carton([0.12, 0.05, 0.17], 1)),
         ("can", things::can(0.04, 0.11, 2)),

@@ -67,7 +67,7 @@ impl Script {
         };
         let models: Arc<[Model]> =
             [learn("object", mesh.clone())?, learn("absent", things::dyed(things::mug(0.09), [200, 45, 40]))?].into();
-        let table = Tabletop::arrange(&vec![Arc::new(mesh); copies], 5, seed);
+        let table = Tabletop::arrange(&vec![mesh.into(); copies], 5, seed);
         let frame = |index: usize| {
             let (time, mut table) = (index as f32 / 30.0, table.clone());
             let viewpoint = table.viewpoint(seed as f32 + 0.5 * time, 0.9 + 0.08 * (4.0 * time).sin(), distance);

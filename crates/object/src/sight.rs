@@ -75,7 +75,7 @@ fn rims(shot: &Shot, diameter: f32, count: usize) -> Vec<Rim> {
     let eye = object_from_camera * Point::origin();
     let rim = |index: u32| {
         // Reversed bits halve the largest gap each time.
-        let at = *border.get((u64::from(index.reverse_bits()) * border.len() as u64 >> 32) as usize)?;
+        let at = *border.get(((u64::from(index.reverse_bits()) * border.len() as u64) >> 32) as usize)?;
         let around = Window::whole([5, 5]).grid(1).map(|at| at.map(|step| step as isize - 2));
         let empty = around.filter(|&offset| is_empty(at, offset)).map(|[x, y]| Vector::new(x as f32, y as f32, 0.0));
         let outward = empty.sum::<Vector>().try_normalize(3.0)?;

@@ -33,7 +33,10 @@ impl Target {
     /// The region of interest: the part of the image in which the object may appear at any of these poses.
     pub fn window<'a>(&self, poses: impl IntoIterator<Item = &'a Pose>, camera: &Intrinsics) -> Option<Window> {
         let windows = poses.into_iter().map(|pose| camera.window_of(&(pose * self.centre), self.diameter / 2.0));
-        let join = |a: Window, b: Window| Window { x: a.x.start.min(b.x.start)..a.x.end.max(b.x.end), y: a.y.start.min(b.y.start)..a.y.end.max(b.y.end) };
+        let join = |a: Window, b: Window| Window {
+            x: a.x.start.min(b.x.start)..a.x.end.max(b.x.end),
+            y: a.y.start.min(b.y.start)..a.y.end.max(b.y.end),
+        };
         windows.filter(|window| window.area() > 0).reduce(join)
     }
 }

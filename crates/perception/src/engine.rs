@@ -37,6 +37,13 @@ pub struct Wanted {
     pub instances: Option<usize>,
 }
 
+impl Wanted {
+    /// An object that is not known to be there needs more evidence to be found.
+    pub(crate) fn prior_odds(&self) -> f32 {
+        if self.instances.is_some() { 1.0 } else { 0.55 }
+    }
+}
+
 /// Finds known objects in a frame. Any part can be replaced.
 pub struct Engine {
     /// The objects.
@@ -84,7 +91,8 @@ impl Engine {
         for (slot, wanted) in wanted.iter().enumerate() {
             let target = &self.targets[wanted.object];
             let estimate = |(sighting, id): (Sighting, u32)| {
-                let probability = sighting.odds / (1.0 + sighting.odds) * sighting.clarity(target);
+                let odds = sighting.odds * wanted.prior_odds();
+                let probability = odds / (1.0 + odds) * sighting.clarity(target);
                 let state = if probability >= 0.5 { State::Found } else { State::Tentative };
                 Estimate::new(id, state, probability, &sighting.poses, target)
             };

@@ -8,7 +8,7 @@ use crate::{Effort, Estimate, Interpretation, ParticleFilter, State, Target, Ver
 /// Frames of one scene share most of their errors, so only this share of the log odds carries over.
 const MEMORY: f32 = 0.5;
 const MAX_LOG_ODDS: f32 = 12.0;
-/// The log odds that an instance gains by being where it was predicted. One that nobody announced pays half of it to be found.
+/// The log odds that an instance gains by being where it was predicted.
 const CONTINUITY: f32 = 1.2;
 /// Below these odds in a frame, no past keeps an instance found.
 pub(crate) const KEEP: f32 = 0.1;
@@ -70,15 +70,13 @@ impl Track {
         poses
     }
 
-    pub(crate) fn seen(&mut self, &Sighting { odds, ref poses }: &Sighting, is_announced: bool, time: f64) {
+    pub(crate) fn seen(&mut self, &Sighting { odds, ref poses }: &Sighting, prior_odds: f32, time: f64) {
         self.filter.update(poses);
         self.last_odds = odds;
         let before = match self.state {
             State::Found => self.log_odds * MEMORY + CONTINUITY,
             State::Lost => 0.0,
-            State::Tentative | State::Searching => {
-                self.log_odds * MEMORY - if is_announced { 0.0 } else { CONTINUITY / 2.0 }
-            }
+            State::Tentative | State::Searching => self.log_odds * MEMORY + prior_odds.ln(),
         };
         self.log_odds = (before + odds.ln()).min(MAX_LOG_ODDS);
         let is_found = odds >= KEEP && self.log_odds >= FOUND.ln();

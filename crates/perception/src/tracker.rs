@@ -137,7 +137,8 @@ impl Memory {
         let camera = &view.full().intrinsics;
         let observe = |wanted: &Wanted| {
             let seen = self.objects[wanted.object].tracks.iter().filter(|track| track.state != State::Lost);
-            let window = engine.targets[wanted.object].window(seen.flat_map(|track| track.filter.particles()), camera)?;
+            let window =
+                engine.targets[wanted.object].window(seen.flat_map(|track| track.filter.particles()), camera)?;
             Some(engine.monitor.observe(view, &window)).filter(|conditions| conditions.distance.is_some())
         };
         let mut whole = None;
@@ -249,7 +250,7 @@ impl Memory {
                 ));
                 tracks.len() - 1
             });
-            tracks[owner].seen(sighting, instances.is_some(), time);
+            tracks[owner].seen(sighting, inquiry.wanted[slot].prior_odds(), time);
         }
         for (_, track) in tracks.iter_mut().enumerate().filter(|(index, _)| !owners.contains(&Some(*index))) {
             let exposure = track.pose().map(|pose| inquiry.engine.verifier.exposure(inquiry.view, object, pose));

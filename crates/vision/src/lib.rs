@@ -34,5 +34,6 @@ pub fn keep_sections(model: &mut Model) -> Result<(), Error> {
 
 /// Limits OpenCV's own threads, for the whole process. Results do not depend on them.
 pub fn set_opencv_threads(count: usize) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
-    Ok(opencv::core::set_num_threads(count as i32)?)
+    // Asked for more threads than there are cores, its TBB prints a warning.
+    Ok(opencv::core::set_num_threads(count.min(std::thread::available_parallelism()?.get()) as i32)?)
 }

@@ -4,6 +4,7 @@
 
 mod peers;
 mod quality;
+mod recognition;
 mod speed;
 
 use std::path::PathBuf;
@@ -25,7 +26,7 @@ struct Args {
     programs: Programs,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, ValueEnum)]
 enum Table {
     Generated,
     Quality,
@@ -33,12 +34,16 @@ enum Table {
     Transfer,
     Ablation,
     Speed,
+    Poses,
+    Selection,
+    Tracking,
 }
 
 fn main() -> Result<()> {
     let Args { tables, sets, programs } = Args::parse();
     let tables = if tables.is_empty() { Table::value_variants() } else { &tables };
-    let folders = if tables == [Table::Generated] || !sets.is_empty() { sets } else { default_sets()? };
+    let needs_clouds = tables.iter().any(|table| (Table::Quality..=Table::Speed).contains(table));
+    let folders = if !needs_clouds || !sets.is_empty() { sets } else { default_sets()? };
     let sets: Vec<Set> = folders.iter().map(|folder| Set::read(folder)).collect::<Result<_>>()?;
     let largest = || sets.iter().max_by_key(|set| set.samples.len()).context("there is no set");
     for table in tables {
@@ -50,6 +55,9 @@ fn main() -> Result<()> {
             Table::Transfer => quality::transfer(largest()?)?,
             Table::Ablation => quality::ablation(&sets)?,
             Table::Speed => speed::beside_the_peers(&sets, &programs)?,
+            Table::Poses => recognition::poses(&programs)?,
+            Table::Selection => recognition::selection()?,
+            Table::Tracking => recognition::tracking()?,
         }
     }
     Ok(())

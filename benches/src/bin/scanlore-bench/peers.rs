@@ -4,8 +4,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use nalgebra::{Matrix3x4, Rotation3, UnitQuaternion};
 use scanlore::Labels;
+use scanlore::camera::Pose;
 use scanlore_bench::Set;
+
+type FramePoses = Vec<(usize, Pose)>;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Programs {
@@ -43,6 +47,22 @@ impl Programs {
         Ok(last_numbers(Command::new(&self.pcl).arg(scan).arg(threads.to_string()))?.iter().sum())
     }
 
+    /// The pose script's results for each of a BOP set's frames, and its milliseconds for each target.
+    pub(crate) fn pose(&self, method: &str, set: &Path, frames: usize) -> Result<(Vec<FramePoses>, Vec<f64>)> {
+        let (mut poses, mut times) = (vec![Vec::new(); frames], Vec::new());
+        for row in rows_of_numbers(self.python("pose.py").arg(method).arg(set))?.iter().filter(|row| row.len() >= 3) {
+            times.push(row[2]);
+            if row.len() == 15 {
+                let matrix = Matrix3x4::from_row_slice(&row[3..]).cast::<f32>();
+                let rotation =
+                    UnitQuaternion::from(Rotation3::from_matrix_unchecked(matrix.fixed_columns::<3>(0).into()));
+                poses[row[0] as usize]
+                    .push((row[1] as usize, Pose::from_parts(matrix.column(3).xyz().into(), rotation)));
+            }
+        }
+        Ok((poses, times))
+    }
+
     fn python(&self, script: &str) -> Command {
         let mut python = Command::new(&self.python);
         python.arg("-B").arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("peers").join(script));
@@ -57,8 +77,11 @@ pub(crate) fn run(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).into())
 }
 
-/// The last line of numbers alone, since the peers' libraries print their own messages.
 fn last_numbers(command: &mut Command) -> Result<Vec<f64>> {
-    let numbers = |line: &str| line.split(' ').map(|word| word.parse().ok()).collect();
-    run(command)?.lines().rev().find_map(numbers).with_context(|| format!("{command:?} printed no time"))
+    rows_of_numbers(command)?.pop().with_context(|| format!("{command:?} printed no time"))
+}
+
+/// The lines of numbers alone, since the peers' libraries print their own messages.
+fn rows_of_numbers(command: &mut Command) -> Result<Vec<Vec<f64>>> {
+    Ok(run(command)?.lines().filter_map(|line| line.split(' ').map(|word| word.parse().ok()).collect()).collect())
 }

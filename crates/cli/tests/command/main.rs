@@ -5,6 +5,7 @@
 mod bad_input;
 mod classify;
 mod discover;
+mod recognise;
 
 use std::fs;
 use std::path::PathBuf;

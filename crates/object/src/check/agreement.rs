@@ -44,7 +44,7 @@ pub struct SurfaceAgreement {
 }
 
 impl Agreement {
-    /// The log odds that the pose is right. The weights are a logistic fit; docs/method.md says to what.
+    /// The log odds that the pose is right. The weights are a logistic fit; docs/recognition-method.md says to what.
     pub fn log_odds(&self) -> f32 {
         self.shape_log_odds() + self.colours.as_ref().map_or(0.0, ColourAgreement::log_odds)
     }
@@ -73,10 +73,6 @@ impl Placed<'_> {
         };
         self.surfels.iter().filter_map(|surfel| self.probe(surfel)).map(score).sum::<f32>()
             / (self.surfels.len() as f32 + 1.0)
-    }
-
-    pub(super) fn log_odds(&self) -> f32 {
-        self.agreement(None).log_odds()
     }
 
     pub(super) fn agreement(&self, claims: Option<&Claims>) -> Agreement {

@@ -60,12 +60,7 @@ impl Table {
     }
 
     /// The pose with the most votes from at most 127 pairs.
-    pub(super) fn vote(
-        &self,
-        ballot: &mut Ballot,
-        anchor: &Anchor,
-        pairs: impl Iterator<Item = Pair>,
-    ) -> Option<Pose> {
+    pub(super) fn vote(&self, ballot: &mut Ballot, anchor: &Anchor, pairs: impl Iterator<Item = Pair>) -> Option<Pose> {
         let votes = &mut *ballot.0;
         votes.fill(0);
         for Pair { key, turn } in pairs {

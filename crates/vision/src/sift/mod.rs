@@ -124,7 +124,11 @@ impl SiftCue {
             let arms = [Vector::zeros(), Vector::y(), Vector::z()].map(|arm| Point::from(arm * 0.05 * diameter));
             let pairs: Vec<_> =
                 group.iter().flat_map(|one| arms.map(|arm| (one.own.frame * arm, one.seen.frame * arm))).collect();
-            Some(Interpretation::rough(align(&pairs)?, diameter, (group.len() as f32 - BY_CHANCE).exp2().clamp(1.0, MAX_EVIDENCE)))
+            Some(Interpretation::rough(
+                align(&pairs)?,
+                diameter,
+                (group.len() as f32 - BY_CHANCE).exp2().clamp(1.0, MAX_EVIDENCE),
+            ))
         };
         matches.iter().filter_map(group).collect()
     }
