@@ -8,9 +8,10 @@ use crate::{
     Monitor, ObjectReport, Selection, Selector, State, Target, Verifier,
 };
 
-/// The odds from which a pose is tentative, found, and so sure that no other cue need look.
+/// The odds from which a pose is tentative, found, in no need of another cue, and in no need of another search.
 pub(crate) const TENTATIVE: f32 = 0.05;
 pub(crate) const FOUND: f32 = 1.0;
+const ENOUGH: f32 = 3.0;
 pub(crate) const SURE: f32 = 12.0;
 /// The least odds of an object that is not known to be there. Clutter offers many weaker fits.
 pub(crate) const UNANNOUNCED: f32 = 0.33;
@@ -18,7 +19,8 @@ pub(crate) const UNANNOUNCED: f32 = 0.33;
 const SAME_INSTANCE: f32 = 0.25;
 /// Rivals beyond this separation take from a pose's probability.
 const SAME_POSE: f32 = 0.25;
-const CLEAR: f32 = 0.9;
+/// A pose that keeps less than this share gets another look.
+const CLEAR: f32 = 0.7;
 
 /// A cue, with the model of when it works.
 pub struct Evidence {
@@ -162,7 +164,7 @@ impl<'a> Inquiry<'a> {
         for (cue, mut slots) in self.plan(slots) {
             let mut doubts = Vec::new();
             if self.engine.selection.stop_when_sure {
-                let sure: Vec<usize> = slots.extract_if(.., |slot| self.has_all(*slot, SURE)).collect();
+                let sure: Vec<usize> = slots.extract_if(.., |slot| self.has_all(*slot, ENOUGH)).collect();
                 for slot in sure {
                     doubts.extend(self.doubtful_region(slot).map(|window| (slot, window)));
                 }
@@ -184,7 +186,7 @@ impl<'a> Inquiry<'a> {
     fn doubtful_region(&mut self, slot: usize) -> Option<Window> {
         let (target, camera) = (&self.engine.targets[self.wanted[slot].object], &self.view.full().intrinsics);
         let sightings = self.sightings(slot);
-        let doubtful = sightings.iter().filter(|sighting| sighting.odds >= SURE && sighting.clarity(target) < CLEAR);
+        let doubtful = sightings.iter().filter(|sighting| sighting.odds >= ENOUGH && sighting.clarity(target) < CLEAR);
         target.window(doubtful.map(|sighting| &sighting.poses[0].pose), camera)
     }
 

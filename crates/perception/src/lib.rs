@@ -28,9 +28,7 @@ mod monitor;
 mod motion;
 mod report;
 mod selection;
-mod sweep;
 mod symmetry;
-mod track;
 mod tracker;
 mod twist;
 

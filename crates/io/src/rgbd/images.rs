@@ -7,6 +7,7 @@ use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::PngEncoder;
 use image::{DynamicImage, ExtendedColorType, ImageEncoder, ImageReader};
 use scanlore_camera::{Image, Rgb};
+use tiff::decoder::{Decoder, DecodingResult};
 
 use crate::Error;
 
@@ -39,23 +40,32 @@ pub(super) fn read_texture(path: &Path) -> Result<Image<Rgb>, Error> {
 
 /// Depths in metres. Without a scale, whole numbers are millimetres and floats are metres.
 pub(super) fn read_depth(path: &Path, metres_per_count: Option<f32>) -> Result<Image<f32>, Error> {
-    let image = decode(path)?;
-    let size = [image.width() as usize, image.height() as usize];
-    let metres = match image {
+    if let Some(values) = read_float_tiff(path) {
+        return Ok(values.map(|value| value * metres_per_count.unwrap_or(1.0)));
+    }
+    match decode(path)? {
         DynamicImage::ImageLuma16(counts) => {
-            let scale = metres_per_count.unwrap_or(0.001);
-            counts.iter().map(|&count| if count == u16::MAX { 0.0 } else { f32::from(count) * scale }).collect()
+            let (size, scale) =
+                ([counts.width() as usize, counts.height() as usize], metres_per_count.unwrap_or(0.001));
+            let metres = counts.iter().map(|&count| if count == u16::MAX { 0.0 } else { f32::from(count) * scale });
+            Image::new(size, metres.collect()).map_err(Error::malformed(path))
         }
-        DynamicImage::ImageRgb32F(values) => {
-            values.pixels().map(|pixel| pixel[0] * metres_per_count.unwrap_or(1.0)).collect()
-        }
-        other => {
-            let cause =
-                format!("a depth image needs one channel of 16 bits or of floats, but this is {:?}", other.color());
-            return Err(Error::malformed(path)(cause));
-        }
-    };
-    Image::new(size, metres).map_err(Error::malformed(path))
+        other => Err(Error::malformed(path)(format!(
+            "a depth image needs one channel of 16 bits or of floats, but this is {:?}",
+            other.color()
+        ))),
+    }
+}
+
+/// The `image` crate has no type for one channel of floats.
+fn read_float_tiff(path: &Path) -> Option<Image<f32>> {
+    let mut decoder = Decoder::new(io::BufReader::new(std::fs::File::open(path).ok()?)).ok()?;
+    let (width, height) = decoder
+        .dimensions()
+        .ok()
+        .filter(|_| decoder.colortype().is_ok_and(|kind| kind == tiff::ColorType::Gray(32)))?;
+    let DecodingResult::F32(values) = decoder.read_image().ok()? else { return None };
+    Image::new([width as usize, height as usize], values).ok()
 }
 
 /// Writes a colour image without loss.

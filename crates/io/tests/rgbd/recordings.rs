@@ -109,13 +109,18 @@ fn a_bop_folder_gives_its_scenes_meshes_and_odometry() {
 
 #[test]
 fn tiff_frames_are_read_and_pictures_of_depth_refused() {
-    let folder = Folder::with_images(&["rgb/0.jpg", "rgb/1.jpg", "rgb/2.jpg", "depth/1.jpg"], &[]);
+    let folder = Folder::with_images(&["rgb/0.jpg", "rgb/1.jpg", "rgb/2.jpg", "rgb/3.jpg", "depth/1.jpg"], &[]);
     folder.write("camera.yaml", ROS);
     for (name, width) in [("depth/0.tif", 8), ("depth/2.tif", 4)] {
         image::ImageBuffer::from_pixel(width, 6, image::Luma([2000u16])).save(folder.0.path().join(name)).unwrap();
     }
+    let floats = std::fs::File::create(folder.0.path().join("depth/3.tiff")).unwrap();
+    tiff::encoder::TiffEncoder::new(floats)
+        .unwrap()
+        .write_image::<tiff::encoder::colortype::Gray32Float>(8, 6, &[1.25; 48])
+        .unwrap();
     let frames = folder.open().unwrap().sequences.remove(0).frames;
-    assert_eq!(frames[0].load().unwrap().depth[[7, 5]], 2.0);
+    assert_eq!([0, 3].map(|index| frames[index].load().unwrap().depth[[7, 5]]), [2.0, 1.25]);
     assert_fails(frames[1].load(), "16 bits");
     assert_fails(frames[2].load(), "is 4×6, but the colour image is 8×6");
 }

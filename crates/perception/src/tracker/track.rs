@@ -75,7 +75,7 @@ impl Track {
         self.last_odds = odds;
         let before = match self.state {
             State::Found => self.log_odds * MEMORY + CONTINUITY,
-            State::Lost => 0.0,
+            State::Lost => prior_odds.ln(),
             State::Tentative | State::Searching => self.log_odds * MEMORY + prior_odds.ln(),
         };
         self.log_odds = (before + odds.ln()).min(MAX_LOG_ODDS);
