@@ -143,7 +143,7 @@ def main(method: str, root: Path) -> None:
         start = time.perf_counter()
         pose = locate(*model, grey, depth, camera["cam_K"])
         milliseconds = (time.perf_counter() - start) * 1000
-        values = [] if pose is None else (pose[:3] / [1, 1, 1, 1000]).ravel()
+        values = np.zeros(0) if pose is None else (pose[:3] / [1, 1, 1, 1000]).ravel()
         print(frames.index((row["scene_id"], frame)), objects.index(object_id), milliseconds, *values)
 
 
