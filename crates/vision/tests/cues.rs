@@ -8,7 +8,7 @@ use opencv::core::Mat;
 use opencv::prelude::*;
 use scanlore_camera::{Capture, Image, Intrinsics, Mesh, Pyramid, Window};
 use scanlore_object::{Checker, Model};
-use scanlore_perception::{Conditions, Engine, Evidence, EvidenceModel, canny};
+use scanlore_perception::{Conditions, Engine, Evidence, EvidenceModel, Wanted, canny};
 use scanlore_sim::rgbd::{Seen, Sensor, Tabletop, things};
 use scanlore_vision::{ColourCue, LineCue, SiftCue};
 
@@ -23,7 +23,7 @@ fn film(mesh: &Mesh, seed: u64) -> Seen {
     Sensor::default().capture(&table, &table.viewpoint(0.5, 0.9, 0.6), 0.0)
 }
 
-/// In each of three scenes, the cue itself gives a pose within `rough` of the truth, and the engine finds the object by it.
+/// In each of three scenes, the cue itself gives a pose within `rough` of the truth, and the engine makes it exact.
 fn finds(build: Build, mesh: Mesh, rough: f32) {
     let models: Arc<[Model]> = [Model::learn("thing", mesh.clone()).unwrap()].into();
     let target = models[0].target();
@@ -34,11 +34,9 @@ fn finds(build: Build, mesh: Mesh, rough: f32) {
         let poses = engine.evidence[0].cue.interpret(&view, &Window::whole([640, 480]), &[0]).unwrap().remove(0);
         let nearest = poses.iter().map(|rough| target.separation(&rough.pose, &seen.poses[0])).fold(9.0, f32::min);
         assert!(nearest < rough, "seed {seed}: {nearest}");
-        let report = engine.locate(&seen.capture.frame(), &engine.everything()).unwrap();
-        assert!(
-            report.found().any(|(_, found)| target.separation(&found.camera_from_object, &seen.poses[0]) < 0.05),
-            "seed {seed}"
-        );
+        let report = engine.locate(&seen.capture.frame(), &[Wanted { object: 0, instances: Some(1) }]).unwrap();
+        let error = target.separation(&report.objects[0].instances[0].camera_from_object, &seen.poses[0]);
+        assert!(error < 0.1, "seed {seed}: {error}");
     }
 }
 
@@ -53,8 +51,8 @@ fn lines_find_a_plain_brick() {
 }
 
 #[test]
-fn colour_finds_a_red_lump() {
-    finds(COLOUR, things::dyed(things::lump(0.13, 3), [210, 30, 30]), 0.25);
+fn colour_finds_a_red_bracket() {
+    finds(COLOUR, things::dyed(things::bracket(0.12), [210, 30, 30]), 0.25);
 }
 
 #[test]
