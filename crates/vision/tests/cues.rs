@@ -51,8 +51,8 @@ fn lines_find_a_plain_brick() {
 }
 
 #[test]
-fn colour_finds_a_red_bracket() {
-    finds(COLOUR, things::dyed(things::bracket(0.12), [210, 30, 30]), 0.25);
+fn colour_finds_a_red_bowl() {
+    finds(COLOUR, things::dyed(things::bowl(0.08), [210, 30, 30]), 0.25);
 }
 
 #[test]
