@@ -54,9 +54,21 @@ impl Undistorter {
     pub fn apply(&self, frame: &Frame) -> Result<Capture, Error> {
         let raw = Capture::try_from(frame)?;
         self.intrinsics.check_size("depth image", raw.depth.size())?;
-        let depth = self.sources.map(|&source| raw.depth.at(source).copied().unwrap_or(0.0));
-        let colour = raw.colour.as_ref().map(|image| self.sources.map(|&source| image.blend(source)));
-        Ok(Capture { colour, depth, ..raw })
+        Ok(Capture {
+            colour: raw.colour.as_ref().map(|image| self.colour(image)),
+            depth: self.nearest(&raw.depth),
+            ..raw
+        })
+    }
+
+    /// A colour image alone.
+    pub fn colour(&self, image: &Image<Rgb>) -> Image<Rgb> {
+        Image::par_from_fn(self.sources.size(), |at| image.blend(self.sources[at]))
+    }
+
+    /// An image of values that must not be mixed, such as a mask.
+    pub fn nearest<T: Copy + Default>(&self, image: &Image<T>) -> Image<T> {
+        self.sources.map(|&source| image.at(source).copied().unwrap_or_default())
     }
 }
 

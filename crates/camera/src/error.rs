@@ -19,6 +19,8 @@ pub enum Error {
     DepthScale(f32),
     #[error("the frame's {0} is not valid")]
     Invalid(&'static str),
+    #[error("the stereo calibration is not usable: {0}")]
+    Rig(&'static str),
     #[error("the mesh is not usable: {0}")]
     Mesh(&'static str),
 }

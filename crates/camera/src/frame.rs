@@ -36,8 +36,7 @@ impl<'a> Frame<'a> {
             if colour.size != size {
                 return Err(Error::Size { what: "depth image", size, other: "colour image", expected: colour.size });
             }
-            let row = size[0].saturating_mul(colour.channels.count());
-            check_buffer("colour image", colour.bytes.len(), [row, size[1]], colour.stride)?;
+            colour.check()?;
         }
         self.intrinsics.check()?;
         self.intrinsics.check_size("depth image", size)?;
@@ -103,6 +102,19 @@ impl<'a> Colour<'a> {
         Self { stride, ..self }
     }
 
+    /// A copy. Fails if the buffer is too short for the size and stride.
+    pub fn to_image(&self) -> Result<Image<Rgb>, Error> {
+        self.check()?;
+        let mut image = Image::filled(self.size, [0; 3]);
+        (0..self.size[1]).for_each(|y| self.read_row(y, image.row_mut(y)));
+        Ok(image)
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        let row = self.size[0].saturating_mul(self.channels.count());
+        check_buffer("colour image", self.bytes.len(), [row, self.size[1]], self.stride)
+    }
+
     pub(crate) fn read_row(&self, y: usize, out: &mut [Rgb]) {
         fn convert<const N: usize>(bytes: &[u8], out: &mut [Rgb], order: [usize; 3]) {
             out.iter_mut().zip(bytes.as_chunks::<N>().0).for_each(|(out, pixel)| *out = order.map(|at| pixel[at]));
@@ -115,6 +127,12 @@ impl<'a> Colour<'a> {
             Channels::Rgba => convert::<4>(bytes, out, [0, 1, 2]),
             Channels::Bgra => convert::<4>(bytes, out, [2, 1, 0]),
         }
+    }
+}
+
+impl<'a> From<&'a Image<Rgb>> for Colour<'a> {
+    fn from(image: &'a Image<Rgb>) -> Self {
+        Self::new(image.pixels().as_flattened(), image.size(), Channels::Rgb)
     }
 }
 
@@ -203,15 +221,22 @@ pub struct Capture {
     pub time: f64,
     /// Odometry.
     pub camera_from_world: Option<Isometry3<f64>>,
+    /// How far a depth may be off.
+    pub noise: DepthNoise,
 }
 
 impl Capture {
+    /// A frame without odometry, from a sensor of ordinary noise.
+    pub fn new(intrinsics: Intrinsics, colour: Option<Image<Rgb>>, depth: Image<f32>, time: f64) -> Self {
+        Self { intrinsics, colour, depth, time, camera_from_world: None, noise: DepthNoise::default() }
+    }
+
     /// Lends the images.
     pub fn frame(&self) -> Frame<'_> {
-        let colour = self.colour.as_ref();
-        let colour = colour.map(|image| Colour::new(image.pixels().as_flattened(), image.size(), Channels::Rgb));
-        let depth = Depth::metres(self.depth.pixels(), self.depth.size());
-        Frame { camera_from_world: self.camera_from_world, ..Frame::new(self.intrinsics, colour, depth, self.time) }
+        let Self { intrinsics, time, camera_from_world, noise, .. } = *self;
+        let (colour, depth) =
+            (self.colour.as_ref().map(Colour::from), Depth::metres(self.depth.pixels(), self.depth.size()));
+        Frame { intrinsics, colour, depth, time, camera_from_world, noise }
     }
 }
 
@@ -220,13 +245,10 @@ impl TryFrom<&Frame<'_>> for Capture {
 
     fn try_from(frame: &Frame) -> Result<Self, Error> {
         frame.check()?;
-        let Frame { intrinsics, time, camera_from_world, .. } = *frame;
+        let Frame { intrinsics, time, camera_from_world, noise, .. } = *frame;
         let mut depth = Image::filled(intrinsics.size, 0.0);
-        let mut colour = frame.colour.map(|_| Image::filled(intrinsics.size, [0; 3]));
-        for y in 0..intrinsics.size[1] {
-            frame.depth.read_row(y, depth.row_mut(y));
-            frame.colour.iter().zip(&mut colour).for_each(|(from, to)| from.read_row(y, to.row_mut(y)));
-        }
-        Ok(Self { intrinsics, colour, depth, time, camera_from_world })
+        (0..intrinsics.size[1]).for_each(|y| frame.depth.read_row(y, depth.row_mut(y)));
+        let colour = frame.colour.as_ref().map(Colour::to_image).transpose()?;
+        Ok(Self { intrinsics, colour, depth, time, camera_from_world, noise })
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::{Index, IndexMut, Range};
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Pixel};
@@ -33,6 +34,18 @@ impl<T> Image<T> {
         let mut pixels = Vec::with_capacity(size[0] * size[1]);
         (0..size[1]).for_each(|y| pixels.extend((0..size[0]).map(|x| pixel([x, y]))));
         Self { size, pixels }
+    }
+
+    /// The same as [`Image::from_fn`], on all threads.
+    pub fn par_from_fn(size: [usize; 2], pixel: impl Fn([usize; 2]) -> T + Sync) -> Self
+    where
+        T: Clone + Default + Send,
+    {
+        let mut image = Self::filled(size, T::default());
+        image.pixels.par_chunks_mut(size[0].max(1)).enumerate().with_min_len(16).for_each(|(y, row)| {
+            row.iter_mut().enumerate().for_each(|(x, value)| *value = pixel([x, y]));
+        });
+        image
     }
 
     /// Width and height.

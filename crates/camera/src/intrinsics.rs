@@ -92,7 +92,8 @@ impl Intrinsics {
         Self { size: window.size(), focal: self.focal, centre }
     }
 
-    pub(crate) fn check_size(&self, what: &'static str, size: [usize; 2]) -> Result<(), Error> {
+    /// Fails unless an image, which the message calls `what`, has this camera's size.
+    pub fn check_size(&self, what: &'static str, size: [usize; 2]) -> Result<(), Error> {
         let mismatch = Error::Size { what, size, other: "camera's calibration", expected: self.size };
         if size == self.size { Ok(()) } else { Err(mismatch) }
     }

@@ -24,6 +24,8 @@ mod mesh;
 mod pyramid;
 mod register;
 mod simplify;
+mod stance;
+mod stereo;
 mod viewpoints;
 
 pub use canvas::{Canvas, Hit};
@@ -35,6 +37,8 @@ pub use intrinsics::{Intrinsics, MAX_PIXELS};
 pub use mesh::{Mesh, Paint, PaintedTriangle};
 pub use pyramid::{Level, Palette, Pyramid, Texel};
 pub use register::register_depth;
+pub use stance::Stance;
+pub use stereo::StereoRig;
 pub use viewpoints::{look_at, sphere_directions};
 
 /// A position in metres.

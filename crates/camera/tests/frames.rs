@@ -12,7 +12,7 @@ fn wall() -> (Capture, Vector) {
     let normal = Vector::new(0.4, -0.3, -1.0).normalize();
     let depth = Image::from_fn(CAMERA.size, |at| -1.0 / normal.dot(&CAMERA.lift(at, 1.0).coords));
     let colour = Some(Image::from_fn(CAMERA.size, |[x, y]| [4 * x.min(63) as u8, 5 * y as u8, 240]));
-    (Capture { intrinsics: CAMERA, colour, depth, time: 0.0, camera_from_world: None }, normal)
+    (Capture::new(CAMERA, colour, depth, 0.0), normal)
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
-use scanlore_camera::{Capture, Image, Rgb, Vector, Window};
+use scanlore_camera::{Capture, Image, Rgb, Window};
 
 use super::sensor::add_noise;
 
@@ -51,13 +51,30 @@ pub(super) fn blurred(image: &Image<Rgb>, deviation: f32) -> Image<Rgb> {
     let weights: Vec<_> =
         (-reach..=reach).map(|step| (step, (-0.5 * (step as f32 / deviation).powi(2)).exp())).collect();
     let total: f32 = weights.iter().map(|(_, weight)| weight).sum();
-    let pass = |image: &Image<Rgb>, [x, y]: [isize; 2]| {
-        Image::from_fn(image.size(), |at| {
-            let near =
-                |step: isize| Vector::from(image.beside(at, [x * step, y * step]).unwrap_or(&image[at]).map(f32::from));
-            let sum: Vector = weights.iter().map(|&(step, weight)| near(step) * weight).sum();
-            sum.map(|value| (value / total + 0.5) as u8).into()
-        })
+    let pass = |image: &Image<Rgb>, [across, down]: [isize; 2]| {
+        let (mut out, mut sums) = (image.clone(), vec![0.0; 3 * image.size()[0]]);
+        for y in 0..image.size()[1] {
+            let own = image.row(y).as_flattened();
+            sums.fill(0.0);
+            for &(step, weight) in &weights {
+                // Beyond the border, a pixel stands in for its neighbour.
+                let near = y.checked_add_signed(down * step).filter(|&y| y < image.size()[1]).unwrap_or(y);
+                let (near, shift) =
+                    (image.row(near).as_flattened(), (3 * (across * step).unsigned_abs()).min(own.len()));
+                let (rest, mut sums) = (own.len() - shift, sums.iter_mut());
+                let parts =
+                    if across * step < 0 { [&own[..shift], &near[..rest]] } else { [&near[shift..], &own[rest..]] };
+                for part in parts {
+                    part.iter().zip(&mut sums).for_each(|(&value, sum)| *sum += f32::from(value) * weight);
+                }
+            }
+            out.row_mut(y)
+                .as_flattened_mut()
+                .iter_mut()
+                .zip(&sums)
+                .for_each(|(value, sum)| *value = (sum / total + 0.5) as u8);
+        }
+        out
     };
     pass(&pass(image, [1, 0]), [0, 1])
 }

@@ -6,10 +6,13 @@
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64Mcg;
-use scanlore_camera::{Canvas, Capture, Image, Intrinsics, Pixel, Pose, Rgb, Vector, Window};
+use scanlore_camera::{Canvas, Capture, Image, Intrinsics, Pixel, Point, Pose, Rgb, Vector, Window};
 
 use super::degrade::blurred;
 use super::{Prop, Tabletop};
+
+/// The entries of the tone curve for each level of light.
+const TONE_STEPS: f32 = 16.0;
 
 /// A simulated RGB-D camera.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,64 +55,97 @@ pub struct Seen {
     pub visible: Vec<f32>,
 }
 
-/// Smooth noise of unit variance, with features of one size.
-struct Waves {
-    knots: Image<f32>,
-    spacing: usize,
+/// A scene through a perfect pinhole camera.
+pub(super) struct Picture {
+    canvas: Canvas,
+    pub(super) colour: Image<Rgb>,
+    /// The cosine between each surface and its line of sight.
+    facing: Image<f32>,
+}
+
+impl Picture {
+    pub(super) fn take(scene: &Tabletop, camera: Intrinsics, camera_from_world: &Pose) -> Self {
+        let props: Vec<&Prop> = scene.objects.iter().chain(&scene.others).collect();
+        let mut canvas = Canvas::new(camera);
+        props.iter().for_each(|prop| canvas.draw(&prop.mesh, &(camera_from_world * prop.world_from_object)));
+        let (light, eye) = (scene.light, camera_from_world.inverse_transform_point(&Point::origin()));
+        let in_own_frame = |prop: &&Prop| {
+            (
+                prop.world_from_object.inverse_transform_vector(&light.lamp),
+                prop.world_from_object.inverse_transform_point(&eye),
+            )
+        };
+        let lamps_and_eyes: Vec<(Vector, Point)> = props.iter().map(in_own_frame).collect();
+        let tone = |step: usize| (170.0 * ((step as f32 + 0.5) / TONE_STEPS / 170.0).powf(light.contrast)) as u8;
+        let tones: Vec<u8> = (0..400 * TONE_STEPS as usize).map(tone).collect();
+        let surface = Image::par_from_fn(camera.size, |at| {
+            let owner = canvas.owner(at)?;
+            let (hit, (lamp, eye)) = (canvas.hit(at, &props[owner].mesh)?, &lamps_and_eyes[owner]);
+            let lit = light.ambient + (1.0 - light.ambient) * hit.normal.dot(lamp).max(0.0);
+            let colour =
+                Vector::from(hit.colour.unwrap_or(props[owner].colour).map(f32::from)).component_mul(&light.gains);
+            let colour =
+                colour.map(|value| tones.get((value * lit * TONE_STEPS) as u32 as usize).copied().unwrap_or(255));
+            Some((colour.into(), hit.normal.dot(&(eye - hit.point).normalize())))
+        });
+        let colour = surface.map(|seen: &Option<(Rgb, f32)>| seen.map_or([90; 3], |seen| seen.0));
+        Self { canvas, colour, facing: surface.map(|seen| seen.map_or(0.0, |seen| seen.1)) }
+    }
 }
 
 impl Sensor {
     /// Takes a frame. Its noise depends on the scene's seed and the time.
     pub fn capture(&self, scene: &Tabletop, camera_from_world: &Pose, time: f64) -> Seen {
-        let props: Vec<&Prop> = scene.objects.iter().chain(&scene.others).collect();
-        let poses: Vec<Pose> = props.iter().map(|prop| camera_from_world * prop.world_from_object).collect();
-        let mut canvas = Canvas::new(self.intrinsics);
-        props.iter().zip(&poses).for_each(|(prop, pose)| canvas.draw(&prop.mesh, pose));
-        let light = scene.light;
-        let mut shown = vec![0; props.len()];
-        let surface = Image::from_fn(self.intrinsics.size, |at| {
-            let (owner, hit) = canvas.owner(at).and_then(|owner| Some((owner, canvas.hit(at, &props[owner].mesh)?)))?;
-            shown[owner] += 1;
-            let lit = (props[owner].world_from_object * hit.normal).dot(&light.lamp).max(0.0);
-            let colour =
-                Vector::from(hit.colour.unwrap_or(props[owner].colour).map(f32::from)).component_mul(&light.gains);
-            let colour = colour * (light.ambient + (1.0 - light.ambient) * lit) / 170.0;
-            let facing = -(poses[owner] * hit.normal).dot(&self.intrinsics.lift(at, 1.0).coords.normalize());
-            Some((colour.map(|value| (170.0 * value.powf(light.contrast)) as u8).into(), facing))
-        });
+        let picture = Picture::take(scene, self.intrinsics, camera_from_world);
         let mut random = Pcg64Mcg::seed_from_u64(scene.seed ^ time.to_bits());
-        let mut colour = blurred(&surface.map(|seen: &Option<(Rgb, f32)>| seen.map_or([90; 3], |seen| seen.0)), 0.7);
+        let mut colour = blurred(&picture.colour, 0.7);
         add_noise(&mut colour, 1.0, self.colour_noise, &mut random);
-        let depth =
-            self.measure(canvas.depth(), &surface.map(|seen| seen.map_or(0.0, |seen| seen.1)), scene.seed, &mut random);
-        let visible = (0..scene.objects.len())
-            .map(|index| (shown[index] as f32 / self.area(props[index], &poses[index])).min(1.0))
-            .collect();
-        let (intrinsics, camera_from_world) = (self.intrinsics, Some(camera_from_world.cast()));
-        let capture = Capture { intrinsics, colour: Some(colour), depth, time, camera_from_world };
-        Seen { capture, poses: poses[..scene.objects.len()].to_vec(), visible }
+        let depth = self.measure(picture.canvas.depth(), &picture.facing, scene.seed, &mut random);
+        let share = |(index, object): (usize, &Prop)| {
+            let others = scene.objects[..index].iter().chain(&scene.objects[index + 1..]).chain(&scene.others);
+            self.share_in_view(object, others, camera_from_world)
+        };
+        let capture = Capture::new(self.intrinsics, Some(colour), depth, time);
+        Seen {
+            capture: Capture { camera_from_world: Some(camera_from_world.cast()), ..capture },
+            poses: scene.objects.iter().map(|prop| camera_from_world * prop.world_from_object).collect(),
+            visible: scene.objects.iter().enumerate().map(share).collect(),
+        }
     }
 
-    /// The pixels that a prop would cover on its own, in an image three times as wide and high.
-    fn area(&self, prop: &Prop, pose: &Pose) -> f32 {
-        let Intrinsics { size, focal, centre } = self.intrinsics;
+    /// The share of an object's picture that is in the image and behind none of the others.
+    pub(super) fn share_in_view<'a>(
+        &self,
+        object: &Prop,
+        others: impl Iterator<Item = &'a Prop>,
+        camera_from_world: &Pose,
+    ) -> f32 {
+        let (Intrinsics { size, focal, centre }, (middle, radius)) = (self.intrinsics, object.mesh.ball());
+        let pose = camera_from_world * object.world_from_object;
+        let alone = |camera: Intrinsics| {
+            let mut canvas = Canvas::new(camera.cropped(&camera.window_of(&(pose * middle), radius)));
+            canvas.draw(&object.mesh, &pose);
+            canvas
+        };
+        let pixels = |canvas: &Canvas| {
+            Window::whole(canvas.depth().size()).grid(1).filter(|&at| canvas.owner(at) == Some(0)).count()
+        };
         let wide = Intrinsics {
             size: size.map(|side| 3 * side),
             focal,
             centre: [0, 1].map(|axis| centre[axis] + size[axis] as f32),
         };
-        let (middle, radius) = prop.mesh.ball();
-        let mut canvas = Canvas::new(wide.cropped(&wide.window_of(&(pose * middle), radius)));
-        canvas.draw(&prop.mesh, pose);
-        canvas.depth().pixels().iter().filter(|&&depth| depth > 0.0).count().max(1) as f32
+        let mut canvas = alone(self.intrinsics);
+        others.for_each(|prop| canvas.draw(&prop.mesh, &(camera_from_world * prop.world_from_object)));
+        (pixels(&canvas) as f32 / pixels(&alone(wide)).max(1) as f32).min(1.0)
     }
 
     fn measure(&self, exact: &Image<f32>, facing: &Image<f32>, seed: u64, random: &mut Pcg64Mcg) -> Image<f32> {
         let (size, focal) = (exact.size(), self.intrinsics.focal[0]);
         let speckle = self.window.max(1);
-        let [across, down, ripple, dropout] = [(); 4].map(|()| Waves::new(size, speckle, random));
+        let [across, down, ripple, dropout] = [(); 4].map(|()| waves(size, speckle, random));
         // The wide warp is the same in every frame.
-        let warp = Waves::new(size, 16 * speckle, &mut Pcg64Mcg::seed_from_u64(seed));
+        let warp = waves(size, 16 * speckle, &mut Pcg64Mcg::seed_from_u64(seed));
         let mut lit = exact.clone();
         for y in 0..size[1] {
             let mut reached = f32::MIN;
@@ -119,39 +155,38 @@ impl Sensor {
                 *depth = if from_projector < reached - 0.5 { 0.0 } else { *depth };
             }
         }
-        Image::from_fn(size, |at| {
+        Image::par_from_fn(size, |at| {
             let position = Pixel::new(at[0] as f32 - self.misregistration, at[1] as f32)
-                + Pixel::new(across.at(at), down.at(at)) * 0.2 * speckle as f32;
+                + Pixel::new(across[at], down[at]) * 0.2 * speckle as f32;
             let Some(source) = lit.nearest(position).filter(|&source| lit[source] > 0.0) else { return 0.0 };
             let (depth, reach) = (lit[source], speckle as isize / 2);
             let around = [[reach, 0], [-reach, 0], [0, reach], [0, -reach]]
                 .map(|to| *exact.beside(source, to).unwrap_or(&depth));
             let is_edge = around.iter().any(|other| (other - depth).abs() > 0.03 * depth);
-            if facing[source] < 0.2 + 0.05 * dropout.at(at) || (is_edge && dropout.at(at) > 0.0) {
+            if facing[source] < 0.2 + 0.05 * dropout[at] || (is_edge && dropout[at] > 0.0) {
                 return 0.0;
             }
             let nearest = around.into_iter().filter(|&other| other > 0.0).fold(depth, f32::min);
             let smooth = if is_edge { nearest } else { (depth + around.iter().sum::<f32>()) / 5.0 };
-            let error = self.depth_noise * depth * depth * (0.7 * ripple.at(at) + 0.7 * warp.at(at));
+            let error = self.depth_noise * depth * depth * (0.7 * ripple[at] + 0.7 * warp[at]);
             ((smooth + error) * 1000.0).round() / 1000.0
         })
     }
 }
 
-impl Waves {
-    fn new(size: [usize; 2], spacing: usize, random: &mut Pcg64Mcg) -> Self {
-        // Blending four knots leaves two thirds of their standard deviation.
-        let knots =
-            Image::from_fn(size.map(|side| side / spacing + 2), |_| 1.5 * random.sample::<f32, _>(StandardNormal));
-        Self { knots, spacing }
-    }
-
-    fn at(&self, at: [usize; 2]) -> f32 {
-        let ([x, y], shares) =
-            (at.map(|at| at / self.spacing), at.map(|at| (at % self.spacing) as f32 / self.spacing as f32));
-        let weight = |axis: usize, side: usize| if side == 0 { 1.0 - shares[axis] } else { shares[axis] };
-        Window::whole([2, 2]).grid(1).map(|[i, j]| self.knots[[x + i, y + j]] * weight(0, i) * weight(1, j)).sum()
-    }
+/// Smooth noise of unit variance, with features of one size.
+pub(super) fn waves(size: [usize; 2], spacing: usize, random: &mut Pcg64Mcg) -> Image<f32> {
+    // Blending four knots leaves two thirds of their standard deviation.
+    let knots = Image::from_fn(size.map(|side| side / spacing + 2), |_| 1.5 * random.sample::<f32, _>(StandardNormal));
+    let places: Vec<_> =
+        (0..size[0].max(size[1])).map(|at| (at / spacing, (at % spacing) as f32 / spacing as f32)).collect();
+    let rows = Image::from_fn([size[0], knots.size()[1]], |[x, y]| {
+        let (knot, share) = places[x];
+        knots[[knot, y]] * (1.0 - share) + knots[[knot + 1, y]] * share
+    });
+    Image::from_fn(size, |[x, y]| {
+        rows[[x, places[y].0]] * (1.0 - places[y].1) + rows[[x, places[y].0 + 1]] * places[y].1
+    })
 }
 
 /// Scales each channel, and adds Gaussian noise.

@@ -39,12 +39,24 @@ pub struct Light {
 pub struct Tabletop {
     /// The objects whose truth is kept.
     pub objects: Vec<Prop>,
-    /// The table, the floor and the clutter.
+    /// The furniture, the floor and the clutter.
     pub others: Vec<Prop>,
     /// The light.
     pub light: Light,
     /// Decides the sensor's noise.
     pub seed: u64,
+}
+
+impl Light {
+    pub(super) fn any(random: &mut Pcg64Mcg) -> Self {
+        let exposure = random.random_range(0.8..1.25);
+        Self {
+            lamp: Vector::new(random.random_range(-1.0..1.0), random.random_range(-1.0..1.0), 1.0).normalize(),
+            ambient: random.random_range(0.35..0.7),
+            gains: Vector::from_fn(|_, _| exposure * random.random_range(0.92..1.08)),
+            contrast: random.random_range(0.9..1.4),
+        }
+    }
 }
 
 impl Tabletop {
@@ -67,14 +79,7 @@ impl Tabletop {
             let colour = ink(&mut random).map(|value| value / 3 + 110);
             others.push(Prop { mesh: mesh.into(), world_from_object: Pose::translation(0.0, 0.0, top - 0.02), colour });
         }
-        let exposure = random.random_range(0.8..1.25);
-        let light = Light {
-            lamp: Vector::new(random.random_range(-1.0..1.0), random.random_range(-1.0..1.0), 1.0).normalize(),
-            ambient: random.random_range(0.35..0.7),
-            gains: Vector::from_fn(|_, _| exposure * random.random_range(0.92..1.08)),
-            contrast: random.random_range(0.9..1.4),
-        };
-        Self { objects, others, light, seed }
+        Self { objects, others, light: Light::any(&mut random), seed }
     }
 
     /// `camera_from_world` of a camera that looks at the middle of the table, from these angles in radians.
@@ -85,7 +90,7 @@ impl Tabletop {
     }
 }
 
-fn any_thing(size: f32, random: &mut Pcg64Mcg) -> Mesh {
+pub(super) fn any_thing(size: f32, random: &mut Pcg64Mcg) -> Mesh {
     let ([a, b, c], seed) = ([(); 3].map(|()| size * random.random_range(0.2..0.9)), random.random());
     match random.random_range(0..6) {
         0 => things::carton([a, b, c], seed),
@@ -98,32 +103,54 @@ fn any_thing(size: f32, random: &mut Pcg64Mcg) -> Mesh {
 
 /// Rests a mesh as near to the middle as the footprints in `taken` allow.
 fn place(mesh: &Mesh, taken: &mut Vec<Vec<Point>>, random: &mut Pcg64Mcg) -> Pose {
-    let centre = mesh.ball().0;
-    let arms: Vec<Vector> =
-        mesh.used_vertices().step_by(mesh.vertices().len().div_ceil(3000)).map(|at| at - centre).collect();
-    let height = |down: &Vector| arms.iter().map(|arm| arm.dot(down)).fold(0.0, f32::max);
-    // It tips over, in ever smaller steps, until its centre can get no lower.
-    let mut down = Vector::from_fn(|_, _| random.random_range(-1.0..1.0)).normalize();
-    for step in 0..40 {
-        let tipped = sphere_directions(12).map(|tip| (down + tip * 0.2 * 0.9f32.powi(step)).normalize());
-        down = tipped.chain([down]).min_by_key(|down| height(down).to_bits()).unwrap_or(down);
-    }
-    let upright = UnitQuaternion::face_towards(&-down, &down.cross(&Vector::new(0.6, 0.7, 0.1))).inverse();
-    let rotation = UnitQuaternion::new(Vector::z() * random.random_range(0.0..TAU)) * upright;
-    let around: Vec<Vector> =
-        (0..16).map(|step| UnitQuaternion::new(Vector::z() * TAU * step as f32 / 16.0) * Vector::x()).collect();
-    let farthest = |to: &Vector| arms.iter().map(|arm| rotation * arm).max_by(|a, b| a.dot(to).total_cmp(&b.dot(to)));
-    let outline: Vec<Vector> = around.iter().filter_map(farthest).collect();
-    let mut reach = 0.01;
+    let (rest, mut reach) = (Rest::any(mesh, random), 0.01);
     loop {
-        let spot = Point::new(random.random_range(-reach..reach), random.random_range(-reach..reach), height(&down));
-        let own: Vec<Point> = outline.iter().map(|arm| spot + arm).collect();
+        let spot = Point::new(random.random_range(-reach..reach), random.random_range(-reach..reach), 0.0);
+        let own: Vec<Point> = rest.outline.iter().map(|arm| spot + arm).collect();
         let end =
             |points: &[Point], to: Vector| points.iter().map(|point| point.coords.dot(&to)).fold(f32::MIN, f32::max);
-        if taken.iter().all(|other| around.iter().any(|&to| end(&own, to) + end(other, -to) < 0.0)) {
+        if taken.iter().all(|other| around().any(|to| end(&own, to) + end(other, -to) < 0.0)) {
             taken.push(own);
-            return Pose::from_parts((spot - rotation * centre).into(), rotation);
+            return rest.at(&spot);
         }
         reach += 0.002 * (1.0 + reach);
     }
+}
+
+/// One way for a mesh to lie on a level surface.
+pub(super) struct Rest {
+    /// Its pose when its centre is above the origin.
+    pose: Pose,
+    /// From its centre to the points that reach farthest to each side.
+    pub(super) outline: Vec<Vector>,
+}
+
+impl Rest {
+    pub(super) fn any(mesh: &Mesh, random: &mut Pcg64Mcg) -> Self {
+        let centre = mesh.ball().0;
+        let arms: Vec<Vector> =
+            mesh.used_vertices().step_by(mesh.vertices().len().div_ceil(3000)).map(|at| at - centre).collect();
+        let height = |down: &Vector| arms.iter().map(|arm| arm.dot(down)).fold(0.0, f32::max);
+        // It tips over, in ever smaller steps, until its centre can get no lower.
+        let mut down = Vector::from_fn(|_, _| random.random_range(-1.0..1.0)).normalize();
+        for step in 0..40 {
+            let tipped = sphere_directions(12).map(|tip| (down + tip * 0.2 * 0.9f32.powi(step)).normalize());
+            down = tipped.chain([down]).min_by_key(|down| height(down).to_bits()).unwrap_or(down);
+        }
+        let upright = UnitQuaternion::face_towards(&-down, &down.cross(&Vector::new(0.6, 0.7, 0.1))).inverse();
+        let rotation = UnitQuaternion::new(Vector::z() * random.random_range(0.0..TAU)) * upright;
+        let farthest =
+            |to: Vector| arms.iter().map(|arm| rotation * arm).max_by(|a, b| a.dot(&to).total_cmp(&b.dot(&to)));
+        let pose = Pose::from_parts((Vector::z() * height(&down) - rotation * centre.coords).into(), rotation);
+        Self { pose, outline: around().filter_map(farthest).collect() }
+    }
+
+    /// Its pose when its centre is above this point of the surface.
+    pub(super) fn at(&self, foot: &Point) -> Pose {
+        Pose::from(foot.coords) * self.pose
+    }
+}
+
+fn around() -> impl Iterator<Item = Vector> {
+    (0..16).map(|step| UnitQuaternion::new(Vector::z() * TAU * step as f32 / 16.0) * Vector::x())
 }

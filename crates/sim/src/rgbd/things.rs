@@ -6,6 +6,8 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use scanlore_camera::{Image, Mesh, Paint, PaintedTriangle, Point, Pose, Rgb, Vector, Window};
 
+use super::sensor::waves;
+
 const FACETS: usize = 48;
 /// The side in pixels of one face of a printed thing.
 const TILE: usize = 192;
@@ -17,6 +19,21 @@ pub fn carton(sides: [f32; 3], seed: u64) -> Mesh {
         [[[0.0, 0.0], [1.0, 0.0], [1.0, 1.0]].map(at), [[0.0, 0.0], [1.0, 1.0], [0.0, 1.0]].map(at)]
     });
     printed(Mesh::cuboid(sides), print([6 * TILE, TILE], seed), places)
+}
+
+/// A box with a faint grain of one scale on all faces, like wood, carpet or plaster.
+pub fn grained(sides: [f32; 3], colour: Rgb, seed: u64) -> Mesh {
+    const SIDE: usize = 192;
+    const METRES_PER_PIXEL: f32 = 0.008;
+    let mut random = Pcg64Mcg::seed_from_u64(seed);
+    let octaves = [2, 6, 24].map(|spacing| waves([SIDE; 2], spacing, &mut random));
+    let shade = |at| 1.0 + 0.05 * octaves.iter().map(|octave| octave[at]).sum::<f32>();
+    let image = Image::from_fn([SIDE; 2], |at| colour.map(|value| (f32::from(value) * shade(at)) as u8));
+    let mesh = Mesh::cuboid(sides);
+    let place = |index: usize| {
+        mesh.corners(index).map(|at| [1, 2].map(|turn| at[(index / 4 + turn) % 3] / (METRES_PER_PIXEL * SIDE as f32)))
+    };
+    printed(mesh.clone(), image, (0..12).map(place))
 }
 
 /// A printed cylinder about z.
