@@ -1,6 +1,6 @@
-//! The three image cues of Kim, Lee and Lee, on OpenCV: SIFT, lines and colour.
+//! The three image cues of Kim, Lee and Lee, on OpenCV: SIFT, lines and colour. Also depth from stereo.
 //!
-//! Each learns its own section of a [`Model`], and gives rough poses for the engine of
+//! Each cue learns its own section of a [`Model`], and gives rough poses for the engine of
 //! `scanlore-perception` to check. This is the only crate that links OpenCV.
 //!
 //! ```
@@ -18,10 +18,12 @@ mod colour;
 mod glue;
 mod lines;
 mod sift;
+mod stereo;
 
 pub use colour::ColourCue;
 pub use lines::LineCue;
 pub use sift::SiftCue;
+pub use stereo::{StereoError, StereoMatcher};
 
 use scanlore_object::{Error, Model};
 

@@ -103,13 +103,7 @@ fn tiny_images_and_windows_give_no_error() {
     let cues = [SIFT, LINES, COLOUR].map(|build| build(models.clone()).cue);
     for size in [[1, 1], [2, 300], [17, 17], [40, 30]] {
         let colour = Some(Image::from_fn(size, |[x, y]| [(37 * x) as u8, (91 * y) as u8, 200]));
-        let capture = Capture {
-            intrinsics: Intrinsics::centred(size, 100.0),
-            colour,
-            depth: Image::filled(size, 0.5),
-            time: 0.0,
-            camera_from_world: None,
-        };
+        let capture = Capture::new(Intrinsics::centred(size, 100.0), colour, Image::filled(size, 0.5), 0.0);
         let view = Pyramid::new(&capture.frame()).unwrap();
         for window in Window::whole(size).tiles([3, 2]) {
             assert!(cues.iter().all(|cue| cue.interpret(&view, &window, &[0]).is_ok_and(|lists| lists.len() == 1)));

@@ -124,6 +124,7 @@ fn read_scene(scene: &Path, layout: &Layout) -> Result<Sequence, Error> {
             colour,
             depth,
             calibration,
+            stereo: None,
             camera_from_world,
         });
     }

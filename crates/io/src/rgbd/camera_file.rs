@@ -47,36 +47,60 @@ impl Calibration {
 }
 
 fn parse(text: &str) -> Parsed<Calibration> {
-    // OpenCV's first line, `%YAML:1.0`, is not YAML.
-    let lines: Vec<&str> = text.lines().map(|line| if line.starts_with("%YAML") { "" } else { line }).collect();
-    let documents =
-        YamlLoader::load_from_str(&lines.join("\n")).map_err(|cause| format!("it is not valid YAML: {cause}"))?;
-    let root = documents.iter().find(|document| document.is_hash()).unwrap_or(&Yaml::Null);
-    let numbers = |names: &[&str]| {
-        entry(root, names).map(|value| numbers(value).ok_or(format!("its {} is not all numbers", names[0])))
-    };
-    let number =
-        |names: &[&str]| numbers(names).transpose().map(|values| values.and_then(|values| values.first().copied()));
+    let mut keys = Keys::default();
+    keys.add(text)?;
+    let number = |name| keys.number(&[name]);
+    let matrix =
+        match (keys.numbers(&["camera_matrix", "k"])?, [number("fx")?, number("fy")?, number("cx")?, number("cy")?]) {
+            (Some(matrix), _) => matrix,
+            (None, [Some(fx), Some(fy), Some(cx), Some(cy)]) => vec![fx, 0.0, cx, 0.0, fy, cy, 0.0, 0.0, 1.0],
+            _ => return Err("the intrinsics are missing: it needs camera_matrix, or K, or fx, fy, cx and cy".into()),
+        };
+    let lens = keys.numbers(&["distortion_coefficients", "dist_coeffs", "dist_coeff", "d"])?;
+    keys.camera(&matrix, &lens.unwrap_or_default())
+}
 
-    let matrix = match (
-        numbers(&["camera_matrix", "k"]),
-        [number(&["fx"])?, number(&["fy"])?, number(&["cx"])?, number(&["cy"])?],
-    ) {
-        (Some(matrix), _) => matrix?,
-        (None, [Some(fx), Some(fy), Some(cx), Some(cy)]) => vec![fx, 0.0, cx, 0.0, fy, cy, 0.0, 0.0, 1.0],
-        _ => return Err("the intrinsics are missing: it needs camera_matrix, or K, or fx, fy, cx and cy".into()),
-    };
-    let size = number(&["image_width", "width"])?.zip(number(&["image_height", "height"])?);
-    let coefficients = numbers(&["distortion_coefficients", "dist_coeffs", "dist_coeff", "d"]).transpose()?;
-    let model = entry(root, &["distortion_model"]).and_then(Yaml::as_str).unwrap_or_default().to_lowercase();
-    // OpenCV's calibration tutorial marks a fisheye so.
-    let model = if number(&["fisheye_model"])? == Some(1.0) { "fisheye" } else { &model };
-    Ok(Calibration {
-        size: size.map(|(width, height)| [width as usize, height as usize]),
-        distortion: distortion(model, &coefficients.unwrap_or_default())?,
-        depth_scale: number(&["depth_scale"])?,
-        ..Calibration::from_matrix(&matrix)?
-    })
+/// The top-level entries of YAML files.
+#[derive(Default)]
+pub(super) struct Keys(Vec<Yaml>);
+
+impl Keys {
+    pub(super) fn add(&mut self, text: &str) -> Parsed<()> {
+        // OpenCV's first line, `%YAML:1.0`, is not YAML.
+        let lines: Vec<&str> = text.lines().map(|line| if line.starts_with("%YAML") { "" } else { line }).collect();
+        let documents =
+            YamlLoader::load_from_str(&lines.join("\n")).map_err(|cause| format!("it is not valid YAML: {cause}"))?;
+        self.0.extend(documents.into_iter().find(Yaml::is_hash));
+        Ok(())
+    }
+
+    fn entry(&self, names: &[impl AsRef<str>]) -> Option<&Yaml> {
+        self.0.iter().find_map(|root| entry(root, names))
+    }
+
+    /// The value of the first of `names` that is there.
+    pub(super) fn numbers(&self, names: &[impl AsRef<str>]) -> Parsed<Option<Vec<f32>>> {
+        let read = |value| numbers(value).ok_or(format!("its {} is not all numbers", names[0].as_ref()));
+        self.entry(names).map(read).transpose()
+    }
+
+    fn number(&self, names: &[&str]) -> Parsed<Option<f32>> {
+        Ok(self.numbers(names)?.and_then(|values| values.first().copied()))
+    }
+
+    /// A camera of this matrix and these coefficients, with the size, lens model and scale that the keys give.
+    pub(super) fn camera(&self, matrix: &[f32], coefficients: &[f32]) -> Parsed<Calibration> {
+        let size = self.number(&["image_width", "width"])?.zip(self.number(&["image_height", "height"])?);
+        let model = self.entry(&["distortion_model"]).and_then(Yaml::as_str).unwrap_or_default().to_lowercase();
+        // OpenCV's calibration tutorial marks a fisheye so.
+        let model = if self.number(&["fisheye_model"])? == Some(1.0) { "fisheye" } else { &model };
+        Ok(Calibration {
+            size: size.map(|(width, height)| [width as usize, height as usize]),
+            distortion: distortion(model, coefficients)?,
+            depth_scale: self.number(&["depth_scale"])?,
+            ..Calibration::from_matrix(matrix)?
+        })
+    }
 }
 
 fn distortion(model: &str, coefficients: &[f32]) -> Parsed<Option<Distortion>> {
@@ -93,11 +117,11 @@ fn distortion(model: &str, coefficients: &[f32]) -> Parsed<Option<Distortion>> {
 }
 
 /// The value of the first of `names`, whatever its case and underscores: `cameraMatrix` is `camera_matrix`.
-fn entry<'a>(map: &'a Yaml, names: &[&str]) -> Option<&'a Yaml> {
+fn entry<'a>(map: &'a Yaml, names: &[impl AsRef<str>]) -> Option<&'a Yaml> {
     let plain = |name: &str| name.replace('_', "").to_lowercase();
     let named =
-        |name: &&str| map.as_hash()?.iter().find(|(key, _)| key.as_str().is_some_and(|key| plain(key) == plain(name)));
-    names.iter().find_map(named).map(|(_, value)| value)
+        |name: &str| map.as_hash()?.iter().find(|(key, _)| key.as_str().is_some_and(|key| plain(key) == plain(name)));
+    names.iter().map(AsRef::as_ref).find_map(named).map(|(_, value)| value)
 }
 
 /// One number, lists of them, or a matrix's `data`.

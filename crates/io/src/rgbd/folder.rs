@@ -35,6 +35,12 @@ pub(super) fn images_in(entries: &[PathBuf], names: &[&str]) -> Result<Option<Ve
     Ok(Some(list(folder)?.into_iter().filter(|path| is_image(path)).collect()))
 }
 
+/// Those images, or else the ones that have one of the names in their own.
+pub(super) fn images_named(entries: &[PathBuf], names: &[&str]) -> Result<Vec<PathBuf>, Error> {
+    let is_named = |path: &&PathBuf| is_image(path) && names.iter().any(|name| stem(path).contains(name));
+    Ok(images_in(entries, names)?.unwrap_or_else(|| entries.iter().filter(is_named).cloned().collect()))
+}
+
 /// A file's text, without a byte-order mark.
 pub(super) fn read_text(path: &Path) -> Result<String, Error> {
     Ok(std::fs::read_to_string(path).map_err(Error::io(path))?.trim_start_matches('\u{feff}').into())

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::PngEncoder;
-use image::{DynamicImage, ExtendedColorType, ImageEncoder, ImageReader};
+use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageReader};
 use scanlore_camera::{Image, Rgb};
 use tiff::decoder::{Decoder, DecodingResult};
 
@@ -14,9 +14,12 @@ use crate::Error;
 /// A texture is shrunk to this side, which is more than a camera resolves of an object.
 const TEXTURE_SIDE: u32 = 1024;
 
-fn decode(path: &Path) -> Result<DynamicImage, Error> {
-    let reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format).map_err(Error::io(path))?;
-    reader.decode().map_err(Error::malformed(path))
+pub(super) fn decode(path: &Path) -> Result<DynamicImage, Error> {
+    open(path)?.decode().map_err(Error::malformed(path))
+}
+
+fn open(path: &Path) -> Result<ImageReader<io::BufReader<std::fs::File>>, Error> {
+    ImageReader::open(path).and_then(ImageReader::with_guessed_format).map_err(Error::io(path))
 }
 
 fn to_rgb(image: DynamicImage, path: &Path) -> Result<Image<Rgb>, Error> {
@@ -36,6 +39,18 @@ pub(super) fn read_texture(path: &Path) -> Result<Image<Rgb>, Error> {
         if is_large { image.thumbnail_exact(width.min(TEXTURE_SIDE), height.min(TEXTURE_SIDE)) } else { image },
         path,
     )
+}
+
+/// A phone stores its pictures as the sensor lies, and notes which way is up. The photograph keeps its proportions.
+pub(super) fn read_photo(path: &Path) -> Result<Image<Rgb>, Error> {
+    let orientation =
+        open(path)?.into_decoder().and_then(|mut decoder| decoder.orientation()).map_err(Error::malformed(path))?;
+    let mut image = decode(path)?;
+    if image.width().max(image.height()) > TEXTURE_SIDE {
+        image = image.thumbnail(TEXTURE_SIDE, TEXTURE_SIDE);
+    }
+    image.apply_orientation(orientation);
+    to_rgb(image, path)
 }
 
 /// Depths in metres. Without a scale, whole numbers are millimetres and floats are metres.

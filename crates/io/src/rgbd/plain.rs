@@ -1,32 +1,40 @@
-//! A folder of colour and depth images with a camera file.
+//! A folder of colour and depth images, or of left and right images, with a camera file.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::folder::{extension, images_in, is_image, list, read_text, stem};
-use super::{Calibration, FrameFiles, Layout, Sequence};
+use super::folder::{extension, images_named, list, read_text, stem};
+use super::{Calibration, FrameFiles, Layout, Sequence, StereoCalibration};
 use crate::{Error, poses};
 
 const COLOUR_NAMES: &[&str] = &["rgb", "colour", "color", "images", "image", "grey", "gray"];
 const DEPTH_NAMES: &[&str] = &["depths", "depth"];
+const LEFT_NAMES: &[&str] = &["left", "im0"];
+const RIGHT_NAMES: &[&str] = &["right", "im1"];
+pub(super) const MASK_NAMES: &[&str] = &["masks", "mask"];
 /// Images whose names are times pair up, with each other and with a pose, within this many seconds.
 const SAME_MOMENT: f64 = 0.02;
 
 pub(super) fn open(folder: &Path, layout: &Layout) -> Result<Sequence, Error> {
     let entries = list(folder)?;
-    let images = |names: &[&str]| {
-        let is_named = |path: &&PathBuf| is_image(path) && names.iter().any(|name| stem(path).contains(name));
-        Ok::<_, Error>(
-            images_in(&entries, names)?.unwrap_or_else(|| entries.iter().filter(is_named).cloned().collect()),
-        )
-    };
+    let images = |names| images_named(&entries, names);
     let (mut colours, mut depths) = (images(COLOUR_NAMES)?, images(DEPTH_NAMES)?);
-    colours.retain(|path| path.parent() != Some(folder) || !stem(path).contains("depth"));
-    if depths.is_empty() {
-        let cause = "it is not a BOP folder, and has neither a depth/ folder of images nor images with \"depth\" in their names";
-        return Err(Error::malformed(folder)(cause));
-    }
-    let calibration = Calibration::read(&camera_file(folder, &entries, layout)?)?;
+    colours.retain(|path| {
+        path.parent() != Some(folder) || !["depth", "mask"].iter().any(|word| stem(path).contains(word))
+    });
+    let (calibration, stereo) = if depths.is_empty() {
+        (colours, depths) = (images(LEFT_NAMES)?, images(RIGHT_NAMES)?);
+        if colours.is_empty() || depths.is_empty() {
+            let cause = "it is not a BOP folder, and has no depth/ folder, no left/ and right/ folders, and no images with those words in their names";
+            return Err(Error::malformed(folder)(cause));
+        }
+        // Middlebury's im1E and im1L are the same view in other light.
+        depths.retain(|path| !["im1e", "im1l"].contains(&&*stem(path)));
+        let stereo = StereoCalibration::read(&stereo_files(folder, &entries, layout)?, layout.depth_scale)?;
+        (stereo.cameras[0], Some(stereo))
+    } else {
+        (Calibration::read(&camera_file(folder, &entries, layout)?)?, None)
+    };
     let are_timed = depths.iter().chain(&colours).all(|path| time_of(path).is_some());
     for paths in [&mut colours, &mut depths].into_iter().filter(|_| are_timed) {
         paths.sort_by(|a, b| time_of(a).unwrap_or(0.0).total_cmp(&time_of(b).unwrap_or(0.0)));
@@ -45,7 +53,7 @@ pub(super) fn open(folder: &Path, layout: &Layout) -> Result<Sequence, Error> {
             None => by_key.get(&key(&depth)).map(|&path| path.clone()),
         };
         let time = time.unwrap_or(f64::from(id) / layout.rate);
-        frames.push(FrameFiles { id, time, colour, depth, calibration, camera_from_world: None });
+        frames.push(FrameFiles { id, time, colour, depth, calibration, stereo, camera_from_world: None });
     }
     add_poses(&folder.join("poses.txt"), &mut frames, are_timed)?;
     let listed = frames.len().max(colours.len());
@@ -54,7 +62,7 @@ pub(super) fn open(folder: &Path, layout: &Layout) -> Result<Sequence, Error> {
 }
 
 fn camera_file(folder: &Path, entries: &[PathBuf], layout: &Layout) -> Result<PathBuf, Error> {
-    let files: Vec<&PathBuf> = entries.iter().filter(|path| ["yaml", "yml"].contains(&&*extension(path))).collect();
+    let files: Vec<&PathBuf> = entries.iter().filter(|path| is_yaml(path)).collect();
     let named = files.iter().copied().find(|path| stem(path) == "camera");
     match (layout.camera.as_ref().or(named), &files[..]) {
         (Some(file), _) | (None, &[file]) => Ok(file.clone()),
@@ -64,9 +72,28 @@ fn camera_file(folder: &Path, entries: &[PathBuf], layout: &Layout) -> Result<Pa
     .map_err(Error::malformed(folder))
 }
 
+/// OpenCV's sample writes `intrinsics.yml` and `extrinsics.yml`, which are read together.
+fn stereo_files(folder: &Path, entries: &[PathBuf], layout: &Layout) -> Result<Vec<PathBuf>, Error> {
+    let beside = layout.camera.as_ref().map(|file| list(&Path::new(".").join(file).with_file_name(""))).transpose()?;
+    let is_half = |path: &Path| is_yaml(path) && ["intrinsics", "extrinsics"].contains(&&*stem(path));
+    let halves: Vec<PathBuf> =
+        beside.as_deref().unwrap_or(entries).iter().filter(|path| is_half(path)).cloned().collect();
+    let middlebury = entries.iter().find(|path| stem(path) == "calib" && extension(path) == "txt");
+    Ok(match (&layout.camera, middlebury) {
+        (file, _) if halves.len() == 2 && file.as_deref().is_none_or(is_half) => halves,
+        (None, Some(file)) if !entries.iter().any(|path| is_yaml(path)) => vec![file.clone()],
+        _ => vec![camera_file(folder, entries, layout)?],
+    })
+}
+
+fn is_yaml(path: &Path) -> bool {
+    ["yaml", "yml"].contains(&&*extension(path))
+}
+
 /// What the names of a frame's images share.
-fn key(path: &Path) -> String {
-    let rest = COLOUR_NAMES.iter().chain(DEPTH_NAMES).fold(stem(path), |name, word| name.replace(word, ""));
+pub(super) fn key(path: &Path) -> String {
+    let words = [COLOUR_NAMES, DEPTH_NAMES, LEFT_NAMES, RIGHT_NAMES, MASK_NAMES].concat();
+    let rest = words.iter().fold(stem(path), |name, word| name.replace(word, ""));
     rest.trim_matches(|letter: char| !letter.is_alphanumeric()).into()
 }
 

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use nalgebra::Isometry3;
-use scanlore_camera::Capture;
+use scanlore_camera::{Capture, Image, Rgb};
 
-use super::{Calibration, bop, images, plain};
+use super::{Calibration, StereoCalibration, bop, images, plain};
 use crate::Error;
 
 /// What a folder does not say of itself.
@@ -17,7 +17,7 @@ pub struct Layout {
     pub models: Option<PathBuf>,
     /// The calibration of a plain folder, if not the YAML file in it.
     pub camera: Option<PathBuf>,
-    /// The metres in one count of a depth image. It overrules the files.
+    /// The metres in one count of a depth image, or in a unit of a stereo baseline. It overrules the files.
     pub depth_scale: Option<f32>,
     /// The frames a second, which turns frame numbers into times.
     pub rate: f64,
@@ -60,10 +60,12 @@ pub struct FrameFiles {
     pub time: f64,
     /// The colour or grey image, unless the sequence has none.
     pub colour: Option<PathBuf>,
-    /// The depth image.
+    /// The depth image, or the right image of a stereo pair.
     pub depth: PathBuf,
     /// The camera.
     pub calibration: Calibration,
+    /// Both cameras, if the images are a stereo pair.
+    pub stereo: Option<StereoCalibration>,
     /// The camera's pose, if the folder gives it.
     pub camera_from_world: Option<Isometry3<f64>>,
 }
@@ -82,7 +84,7 @@ impl Recording {
             frame.calibration.depth_scale = layout.depth_scale.or(frame.calibration.depth_scale);
         }
         if recording.sequences.iter().all(|sequence| sequence.frames.is_empty()) {
-            return Err(Error::malformed(folder)("no depth image has a colour image of the same name, number or time"));
+            return Err(Error::malformed(folder)("no image has a partner of the same name, number or time"));
         }
         Ok(recording)
     }
@@ -91,11 +93,24 @@ impl Recording {
 impl FrameFiles {
     /// Decodes the images, as they are: any distortion is still in them.
     pub fn load(&self) -> Result<Capture, Error> {
+        if self.stereo.is_some() {
+            return Err(Error::malformed(&self.depth)(
+                "it is one of a stereo pair, which needs matching, and so OpenCV",
+            ));
+        }
         let depth = images::read_depth(&self.depth, self.calibration.depth_scale)?;
         let colour = self.colour.as_deref().map(images::read_colour).transpose()?;
         let intrinsics = self.calibration.intrinsics(depth.size());
-        let capture = Capture { intrinsics, colour, depth, time: self.time, camera_from_world: self.camera_from_world };
+        let capture =
+            Capture { camera_from_world: self.camera_from_world, ..Capture::new(intrinsics, colour, depth, self.time) };
         capture.frame().check().map_err(Error::malformed(&self.depth))?;
         Ok(capture)
+    }
+
+    /// Decodes the left and right images of a stereo pair.
+    pub fn load_pair(&self) -> Result<[Image<Rgb>; 2], Error> {
+        let left = self.colour.as_ref().filter(|_| self.stereo.is_some());
+        let left = left.ok_or_else(|| Error::malformed(&self.depth)("it is not one of a stereo pair"))?;
+        Ok([images::read_colour(left)?, images::read_colour(&self.depth)?])
     }
 }

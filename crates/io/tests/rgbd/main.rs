@@ -5,6 +5,8 @@
 
 mod meshes;
 mod recordings;
+mod stereo;
+mod views;
 
 use std::path::PathBuf;
 
