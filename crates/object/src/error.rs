@@ -13,6 +13,10 @@ pub enum Error {
     TooManyTriangles(usize),
     #[error("the mesh has almost no surface: its faces are too thin or too far apart to be seen")]
     NoSurface,
+    #[error("{0}")]
+    Views(String),
+    #[error(transparent)]
+    Camera(#[from] scanlore_camera::Error),
     #[error("it is not an object model; `scanlore learn` makes one")]
     NotAModel,
     #[error("the model has format {0}, which needs a newer Scanlore")]

@@ -1,6 +1,6 @@
 //! Object models, a cue that needs only depth, and the refining and checking of poses.
 //!
-//! A [`Model`] is learnt from a mesh alone. [`DepthCue`] and [`Checker`] plug into the engine of
+//! A [`Model`] is learnt from a mesh alone, which [`views`] can make from frames or photographs. [`DepthCue`] and [`Checker`] plug into the engine of
 //! `scanlore-perception`. Work runs on the current rayon pool, and gives the same result on any number of threads.
 //!
 //! ```
@@ -23,6 +23,7 @@ mod store;
 mod studio;
 mod surfel;
 mod symmetries;
+pub mod views;
 
 pub use check::Checker;
 pub use check::agreement::{Agreement, SurfaceAgreement};

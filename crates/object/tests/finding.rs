@@ -134,7 +134,7 @@ fn any_image_size_works_and_threads_change_nothing() {
     }
     for size in [[1, 1], [1, 500], [17, 2], [40, 30]] {
         let (intrinsics, depth) = (Intrinsics::centred(size, 100.0), Image::filled(size, 0.5));
-        let capture = Capture { intrinsics, colour: None, depth, time: 0.0, camera_from_world: None };
+        let capture = Capture::new(intrinsics, None, depth, 0.0);
         let report = engine.locate(&capture.frame(), &[Wanted { object: 0, instances: Some(1) }]).unwrap();
         assert_eq!(report.objects[0].state(), State::Searching);
     }

@@ -10,6 +10,7 @@ mod placed;
 mod ranking;
 mod refine;
 mod rounds;
+mod support;
 
 use std::sync::Arc;
 

@@ -57,6 +57,10 @@ impl<'a> Case<'a> {
         looked.par_extend(turned);
         favour_fuller(&mut looked, target);
         let mut again = self.look_at(&best(&looked, quota(50), target, 0.05));
+        again
+            .par_iter_mut()
+            .with_min_len(8)
+            .for_each(|scored| scored.log_odds -= self.glimpse(scored.pose).lenient(1.3).sinking());
         favour_fuller(&mut again, target);
         again.retain(|scored| scored.log_odds > HOPELESS);
 
@@ -101,7 +105,9 @@ impl<'a> Case<'a> {
             pose = placed.improved(&equations);
         }
         let placed = self.place(pose, &sight);
-        (placed.score(), placed.covariance(&equations))
+        let mut scored = placed.score();
+        scored.log_odds -= placed.sinking();
+        (scored, placed.covariance(&equations))
     }
 
     fn look_at(&self, poses: &[Scored]) -> Vec<Scored> {
