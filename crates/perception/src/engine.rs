@@ -14,7 +14,9 @@ pub(crate) const FOUND: f32 = 1.0;
 const ENOUGH: f32 = 3.0;
 pub(crate) const SURE: f32 = 12.0;
 /// The least odds of an object that is not known to be there. Clutter offers many weaker fits.
-pub(crate) const UNANNOUNCED: f32 = 0.33;
+const UNANNOUNCED: f32 = 0.33;
+/// The factor by which the odds of a further instance may be below those of the best.
+const FAR_WORSE: f32 = 20.0;
 /// Poses whose centres are within this many diameters are rivals for one instance.
 const SAME_INSTANCE: f32 = 0.25;
 /// Rivals beyond this separation take from a pose's probability.
@@ -68,6 +70,8 @@ pub(crate) struct Inquiry<'a> {
     /// One for each of `wanted`, without instances.
     pub(crate) reports: Vec<ObjectReport>,
     pub(crate) candidates: Vec<Candidate>,
+    /// The odds below which a pose is no sighting.
+    pub(crate) least: f32,
     /// The odds of each candidate among the others, unless new ones have come since.
     settled: Option<Vec<f32>>,
 }
@@ -101,7 +105,10 @@ impl Engine {
             let mut sightings = inquiry.sightings(slot);
             match wanted.instances {
                 Some(count) => sightings.truncate(count),
-                None => sightings.retain(|sighting| sighting.odds >= UNANNOUNCED),
+                None => {
+                    let least = least_unannounced(&sightings);
+                    sightings.retain(|sighting| sighting.odds >= least);
+                }
             }
             inquiry.reports[slot].instances = sightings.into_iter().zip(1..).filter_map(estimate).collect();
             inquiry.reports[slot].sort();
@@ -122,7 +129,7 @@ impl<'a> Inquiry<'a> {
                 return Err(Error::Object { index: object, count: engine.targets.len() });
             }
         }
-        Ok(Self { engine, view, wanted, reports: Vec::new(), candidates: Vec::new(), settled: None })
+        Ok(Self { engine, view, wanted, reports: Vec::new(), candidates: Vec::new(), least: TENTATIVE, settled: None })
     }
 
     pub(crate) fn whole(&self) -> Window {
@@ -220,7 +227,7 @@ impl<'a> Inquiry<'a> {
 
     /// Adds checked poses. Of two that are the same, the better stays.
     pub(crate) fn add(&mut self, object: usize, poses: Vec<Interpretation>) {
-        for interpretation in poses.into_iter().filter(|pose| pose.weight >= TENTATIVE / 10.0) {
+        for interpretation in poses.into_iter().filter(|pose| pose.weight >= self.least / 10.0) {
             let separation = |pose: &Pose| self.engine.targets[object].separation(pose, &interpretation.pose);
             let is_same = |old: &Candidate| old.object == object && separation(&old.interpretation.pose) < 0.05;
             match self.candidates.iter().position(is_same) {
@@ -238,7 +245,7 @@ impl<'a> Inquiry<'a> {
         let is_own =
             |index: usize| self.candidates.get(index).is_some_and(|own| own.object == self.wanted[slot].object);
         let mut winners: Vec<_> = settled.iter().copied().enumerate().collect();
-        winners.retain(|&(index, odds)| odds >= TENTATIVE && is_own(index));
+        winners.retain(|&(index, odds)| odds >= self.least && is_own(index));
         winners.sort_by(|a, b| b.1.total_cmp(&a.1));
         winners
     }
@@ -268,6 +275,13 @@ impl<'a> Inquiry<'a> {
     }
 }
 
+/// The least odds of an instance that is not known to be there, given an object's sightings, best first.
+///
+/// The best shows how well the object itself fits through this camera. What fits far worse is probably clutter.
+pub(crate) fn least_unannounced(sightings: &[Sighting]) -> f32 {
+    sightings.first().map_or(0.0, |best| best.odds / FAR_WORSE).clamp(UNANNOUNCED, SURE)
+}
+
 /// One instance in one frame.
 pub(crate) struct Sighting {
     /// The odds that it is there.
@@ -278,7 +292,7 @@ pub(crate) struct Sighting {
 
 impl Sighting {
     /// The probability that its best pose is about right, if it is there.
-    fn clarity(&self, target: &Target) -> f32 {
+    pub(crate) fn clarity(&self, target: &Target) -> f32 {
         let near = self.poses.iter().filter(|rival| target.separation(&rival.pose, &self.poses[0].pose) < SAME_POSE);
         near.map(|rival| rival.weight).sum::<f32>() / self.poses.iter().map(|rival| rival.weight).sum::<f32>()
     }

@@ -2,8 +2,8 @@
 //! that suits them, and fuse it over time.
 //!
 //! It knows no particular cue and no object's shape: those come in through [`Cue`] and [`Verifier`].
-//! [`Engine`] finds objects in one frame, and [`Tracker`] follows them through a sequence. The parts
-//! are usable alone: [`InSitu`], [`Selector`] and [`ParticleFilter`].
+//! [`Engine`] finds objects in one frame, and [`Tracker`] follows them through a sequence, and [`search`]
+//! moves a robot to find one. The parts are usable alone: [`InSitu`], [`Selector`] and [`ParticleFilter`].
 //!
 //! ```
 //! use scanlore_camera::{Point, Pose};
@@ -27,6 +27,7 @@ mod filter;
 mod monitor;
 mod motion;
 mod report;
+pub mod search;
 mod selection;
 mod symmetry;
 mod tracker;

@@ -93,7 +93,7 @@ impl Verifier for World {
 
 fn capture(frame: usize) -> Capture {
     let depth = Image::filled(CAMERA.size, 1.0);
-    Capture { intrinsics: CAMERA, colour: None, depth, time: frame as f64 / 30.0, camera_from_world: None }
+    Capture::new(CAMERA, None, depth, frame as f64 / 30.0)
 }
 
 fn ran(report: &FrameReport) -> Vec<bool> {

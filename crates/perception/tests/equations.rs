@@ -23,7 +23,7 @@ fn the_monitor_measures_a_region_or_the_whole_frame() {
             0.0
         }
     });
-    let capture = Capture { intrinsics: CAMERA, colour: Some(colour), depth, time: 0.0, camera_from_world: None };
+    let capture = Capture::new(CAMERA, Some(colour), depth, 0.0);
     let view = Pyramid::new(&capture.frame()).unwrap();
     let observe = |x, y| {
         let Conditions { texture, illumination, distance } = InSitu::default().observe(&view, &Window { x, y });

@@ -2,7 +2,7 @@
 
 use super::Memory;
 use super::track::{KEEP, Track};
-use crate::engine::{FOUND, Inquiry, SURE, Sighting, UNANNOUNCED};
+use crate::engine::{FOUND, Inquiry, SURE, Sighting, least_unannounced};
 use crate::{ParticleFilter, State, Target, Wanted};
 
 /// Poses within this many diameters of an instance's centre are that instance's.
@@ -19,9 +19,8 @@ impl Memory {
         let is_held = |sighting: &Sighting| {
             tracks.iter().any(|track| track.state == State::Found && track.gap(sighting, target) < SAME_PLACE)
         };
-        seen.retain(|sighting| {
-            instances.is_some() || sighting.odds >= if is_held(sighting) { KEEP } else { UNANNOUNCED }
-        });
+        let least = least_unannounced(&seen);
+        seen.retain(|sighting| instances.is_some() || sighting.odds >= if is_held(sighting) { KEEP } else { least });
         // Within a known count, an instance that is found gives way only to a much better one.
         let merit = |sighting: &Sighting| sighting.odds.min(SURE * SURE) * if is_held(sighting) { SURE } else { 1.0 };
         seen.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
