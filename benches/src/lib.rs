@@ -15,6 +15,8 @@ pub mod change;
 pub mod feet;
 pub mod metrics;
 pub mod poses;
+pub mod search;
 mod set;
+pub mod stereo;
 
 pub use set::{Sample, Set, data_folder};

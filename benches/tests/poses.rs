@@ -4,7 +4,8 @@ use anyhow::Result;
 use scanlore::recognition::Settings;
 use scanlore::sim::rgbd::Degradation;
 use scanlore_bench::data_folder;
-use scanlore_bench::poses::{Ask, PoseSet, Script};
+use scanlore_bench::poses::{Ask, PoseSet, Script, Shoot};
+use scanlore_bench::stereo::DisparityScores;
 
 #[test]
 fn generated_tables_are_recognised() -> Result<()> {
@@ -59,5 +60,34 @@ fn plain_real_objects_are_located_and_tracked() -> Result<()> {
     for set in [visp.without_odometry(), visp] {
         assert!(set.score(&set.track(&mut tracker, Ask::Listed)?).found >= 0.7, "{}", set.name);
     }
+    Ok(())
+}
+
+fn recall(set: &PoseSet) -> Result<f32> {
+    Ok(set.score(&set.locate(&Settings::default().engine(set.models.clone())?, Ask::Listed)?).recall)
+}
+
+#[test]
+fn stereo_and_learnt_models_come_near_to_depth_and_meshes() -> Result<()> {
+    let set = PoseSet::printed(0..4)?;
+    let [usual, stereo, learnt] = [recall(&set)?, recall(&set.in_stereo()?)?, recall(&set.learnt(Shoot::Around)?)?];
+    assert!(usual > 0.85 && stereo > usual - 0.1 && learnt > usual - 0.1, "{usual} {stereo} {learnt}");
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs SCANLORE_DATA"]
+fn the_sugar_box_is_learnt_from_one_scene_and_found_in_another() -> Result<()> {
+    let set = PoseSet::read(&data_folder()?.join("rgbd/ycbv"))?.learnt_from_scene("obj_000003", [49, 1049])?;
+    let run = set.locate(&Settings::default().engine(set.models.clone())?, Ask::Listed)?;
+    assert!(set.score(&run).recall > 0.8 && run.reports.iter().all(|report| report.found().count() == 1));
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs SCANLORE_DATA"]
+fn the_motorcycles_disparities_are_right() -> Result<()> {
+    let scores = DisparityScores::of(&data_folder()?.join("stereo/motorcycle"))?;
+    assert!(scores.returned >= 0.9 && scores.right >= 0.95, "{scores:?}");
     Ok(())
 }

@@ -10,7 +10,7 @@ use anyhow::{Result, bail};
 use shell::{cargo, run, target_dir};
 
 const USAGE: &str = "usage:
-  cargo xtask demo [OPTIONS]     discover a generated street, and track objects on a generated table
+  cargo xtask demo [OPTIONS]     discover a generated street, track objects on a table, and search a room
   cargo xtask test [--all]       lints and tests; --all adds the slow ones
   cargo xtask bench [TABLE]...   quality and speed beside the peers; see docs/benchmarks.md";
 

@@ -2,6 +2,7 @@
 
 mod bop;
 mod error;
+mod learnt;
 mod rendered;
 mod scenarios;
 mod score;
@@ -16,6 +17,7 @@ use scanlore::perception::{Engine, FrameReport, Tracker, Wanted};
 use scanlore::sim::rgbd::Degradation;
 
 pub use error::Gauge;
+pub use learnt::Shoot;
 pub use scenarios::{Scenario, Script, TrackScores};
 pub use score::PoseScores;
 

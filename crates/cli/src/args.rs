@@ -3,9 +3,12 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use scanlore::files::{Job, RecognitionJob};
+use scanlore::camera::Window;
+use scanlore::episode::{CameraKind, Policy};
+use scanlore::files::{Job, RecognitionJob, SearchJob, Views};
 use scanlore::io::rgbd::Layout;
 use scanlore::io::{Axes, Unit, Up};
+use scanlore::recognition::{Preset, Settings};
 
 /// Finds the object classes that repeat in point clouds, and known objects in RGB-D frames, without training.
 #[derive(Debug, Parser)]
@@ -44,25 +47,16 @@ pub(crate) enum Command {
         #[command(flatten)]
         files: Files,
     },
-    /// Prepare an object's model from its mesh, and draw a preview
-    Learn {
-        /// A .ply, .obj or .stl file
-        mesh: PathBuf,
-        /// The model's file
-        #[arg(long, value_name = "FILE")]
-        out: PathBuf,
-        /// The mesh's unit: m, cm, mm, ft or us-ft
-        #[arg(long, default_value = "m")]
-        units: Unit,
-    },
-    /// Find known objects and their poses in each RGB-D frame on its own
+    /// Prepare an object's model from its mesh, from frames of it or from photographs, and draw a preview
+    Learn(Learn),
+    /// Find known objects and their poses in each RGB-D frame or stereo pair on its own
     Locate {
         #[command(flatten)]
         frames: Frames,
         #[command(flatten)]
         cues: Cues,
     },
-    /// Follow known objects through RGB-D sequences
+    /// Follow known objects through RGB-D or stereo sequences
     Track {
         #[command(flatten)]
         frames: Frames,
@@ -75,12 +69,19 @@ pub(crate) enum Command {
         #[arg(long)]
         no_odometry: bool,
     },
+    /// Let a simulated robot look for an object, and write a report
+    Search {
+        #[command(flatten)]
+        search: Simulation,
+        #[command(flatten)]
+        cues: Cues,
+    },
     /// Show a file's point count, bounds, fields and units
     Info {
         /// A .bin, .pcd, .ply, .las or .laz file
         file: PathBuf,
     },
-    /// Discover the classes of a generated street, and track the objects on a generated table
+    /// Discover the classes of a generated street, track the objects on a table, and search a room
     Demo {
         /// The folder for the results
         #[arg(long, value_name = "DIR", default_value = "scanlore-demo")]
@@ -144,7 +145,7 @@ pub(crate) struct Method {
 
 #[derive(Debug, Args)]
 pub(crate) struct Frames {
-    /// A BOP data set or scene, or a folder of colour and depth images with a camera file
+    /// A BOP data set or scene, or a folder of colour and depth images or of left and right images, with a camera file
     input: PathBuf,
     /// The folder for the results
     #[arg(long, value_name = "DIR")]
@@ -164,12 +165,8 @@ pub(crate) struct Frames {
     /// The BOP folder's meshes [default: models]
     #[arg(long, value_name = "DIR", conflicts_with = "model")]
     models: Option<PathBuf>,
-    /// The calibration of a plain folder, from OpenCV or ROS [default: the YAML file in it]
-    #[arg(long, value_name = "FILE")]
-    camera: Option<PathBuf>,
-    /// The metres in one count of a depth image [default: what the camera file states, or 0.001]
-    #[arg(long, value_name = "METRES", value_parser = positive)]
-    depth_scale: Option<f64>,
+    #[command(flatten)]
+    camera: Camera,
     /// The frames a second, where the files have numbers and not times
     #[arg(long, value_name = "N", default_value_t = Layout::default().rate, value_parser = positive)]
     fps: f64,
@@ -180,9 +177,101 @@ pub(crate) struct Frames {
 
 impl Frames {
     pub(crate) fn into_job(self, no_odometry: bool) -> RecognitionJob {
-        let Self { input, out, model, targets, units, split, models, camera, depth_scale, fps, no_overlays } = self;
-        let layout = Layout { split, models, camera, depth_scale: depth_scale.map(|scale| scale as f32), rate: fps };
+        let Self { input, out, model, targets, units, split, models, camera, fps, no_overlays } = self;
+        let layout = Layout { split, models, rate: fps, ..camera.into() };
         RecognitionJob { input, out, models: model, units, targets, layout, no_odometry, no_overlays }
+    }
+}
+
+#[derive(Debug, Args)]
+struct Camera {
+    /// The calibration of a plain folder, from OpenCV, ROS or Middlebury [default: the one in it]
+    #[arg(long, value_name = "FILE")]
+    camera: Option<PathBuf>,
+    /// The metres in one count of a depth image, or in one unit of a stereo baseline [default: what the camera file states, or 0.001]
+    #[arg(long, value_name = "METRES", value_parser = positive)]
+    depth_scale: Option<f64>,
+}
+
+impl From<Camera> for Layout {
+    fn from(Camera { camera, depth_scale }: Camera) -> Self {
+        Self { camera, depth_scale: depth_scale.map(|scale| scale as f32), ..Self::default() }
+    }
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Learn {
+    /// A .ply, .obj or .stl file; a folder of RGB-D frames or stereo pairs; or with --box, a folder of photographs
+    #[arg(value_name = "MESH|VIEWS")]
+    pub(crate) input: PathBuf,
+    /// The model's file
+    #[arg(long, value_name = "FILE")]
+    pub(crate) out: PathBuf,
+    /// The unit of the mesh, or of --box: m, cm, mm, ft or us-ft
+    #[arg(long, default_value = "m")]
+    pub(crate) units: Unit,
+    /// Make a box of these sides, from photographs named front, back, left, right, top and bottom
+    #[arg(long = "box", value_name = "W,H,D", value_parser = sides, conflicts_with_all = ["masks", "crop"])]
+    pub(crate) sides: Option<[f64; 3]>,
+    /// A folder of masks named like the frames, or one mask [default: the views' own, or else the lone object on a table]
+    #[arg(long, alias = "mask", value_name = "PATH")]
+    masks: Option<PathBuf>,
+    /// A box around the object, in pixels; give it once, or once for each frame
+    #[arg(long, value_name = "X,Y,W,H", value_parser = rectangle, conflicts_with = "masks")]
+    crop: Vec<Window>,
+    /// Ignore the camera's poses, and align the views
+    #[arg(long)]
+    no_odometry: bool,
+    #[command(flatten)]
+    camera: Camera,
+}
+
+impl Learn {
+    pub(crate) fn has_views(&self) -> bool {
+        self.input.is_dir() || self.masks.is_some() || !self.crop.is_empty()
+    }
+
+    pub(crate) fn into_views(self) -> Views {
+        let Self { input, masks, crop, no_odometry, camera, .. } = self;
+        Views { input, layout: camera.into(), masks, crops: crop, no_odometry }
+    }
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Simulation {
+    /// ahead, occluded, diagonal, dark, absent or random; or a TOML file with your own meshes
+    #[arg(long, value_name = "NAME|FILE", default_value = "random")]
+    scenario: PathBuf,
+    /// The folder for the results
+    #[arg(long, value_name = "DIR", default_value = "scanlore-search")]
+    out: PathBuf,
+    /// What chooses the views: ours, that of Kim, Lee and Lee, or a random walk [default: that of the preset]
+    #[arg(long, ignore_case = true, value_parser = ["default", "paper", "random"])]
+    policy: Option<String>,
+    /// Give the robot a stereo camera
+    #[arg(long)]
+    stereo: bool,
+    /// Give up after this many views [default: 60]
+    #[arg(long, value_name = "N")]
+    max_views: Option<usize>,
+}
+
+impl Simulation {
+    pub(crate) fn into_job(self, settings: &Settings) -> SearchJob {
+        let Self { scenario, out, policy, stereo, max_views } = self;
+        let policy = match (policy.map(|name| name.to_lowercase()).as_deref(), settings.preset) {
+            (Some("random"), _) => Policy::Random,
+            (Some("paper"), _) | (None, Preset::Paper) => Policy::Paper,
+            _ => Policy::Default,
+        };
+        SearchJob {
+            scenario,
+            seed: settings.seed,
+            policy,
+            camera: stereo.then_some(CameraKind::Stereo),
+            max_views,
+            out,
+        }
     }
 }
 
@@ -197,7 +286,7 @@ pub(crate) struct Cues {
     /// Run every cue every time, with no selection
     #[arg(long)]
     pub(crate) all_cues: bool,
-    /// Decides the particles' noise
+    /// Decides what is random: the particles' noise, or a search's room
     #[arg(long, value_name = "N")]
     pub(crate) seed: Option<u32>,
     /// Settings in TOML. Options on the command line overrule them
@@ -210,7 +299,22 @@ fn positive(text: &str) -> Result<f64, &'static str> {
 }
 
 fn position(text: &str) -> Result<[f64; 3], &'static str> {
+    numbers(text).ok_or("expected three numbers, such as 0,0,1.8")
+}
+
+fn sides(text: &str) -> Result<[f64; 3], &'static str> {
+    let sides = numbers(text).filter(|sides| sides.iter().all(|side| *side > 0.0));
+    sides.ok_or("expected a width, a height and a depth, such as 0.16,0.21,0.06; for a box in the picture, give --crop")
+}
+
+fn rectangle(text: &str) -> Result<Window, &'static str> {
+    let values = numbers(text).filter(|[_, _, width, height]| width.min(*height) >= 1.0);
+    let [x, y, width, height] =
+        values.ok_or("expected the left, top, width and height in pixels, such as 200,120,160,240")?;
+    Ok(Window { x: x as usize..(x + width) as usize, y: y as usize..(y + height) as usize })
+}
+
+fn numbers<const N: usize>(text: &str) -> Option<[f64; N]> {
     let finite = |value: &str| value.trim().parse().ok().filter(|value: &f64| value.is_finite());
-    let values: Option<Vec<f64>> = text.split(',').map(finite).collect();
-    values.and_then(|values| values.try_into().ok()).ok_or("expected three numbers, such as 0,0,1.8")
+    text.split(',').map(finite).collect::<Option<Vec<_>>>()?.try_into().ok()
 }

@@ -11,11 +11,11 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use scanlore::files::{self, Mode, Outcome, Recognised};
+use scanlore::files::{self, Learnt, Mode, Outcome, Recognised, SearchJob, Searched};
 use scanlore::{Discovery, Error, Stage, Watch};
 use serde::Serialize;
 
-use args::{Cli, Command};
+use args::{Cli, Command, Learn};
 use progress::{INTERRUPTED_CODE, Progress};
 
 fn main() -> ExitCode {
@@ -44,8 +44,10 @@ fn run(Cli { command, threads, json, quiet }: Cli) -> Result<()> {
             let mut classifier = files::read_classifier(&catalogue)?;
             console.run(|watch| files::classify(&files.into(), &mut classifier, watch), show::outcome)
         }
-        Command::Learn { mesh, out, units } => {
-            console.run(|watch| files::learn(&mesh, units, &out, watch), show::learnt)
+        Command::Learn(args) => console.run(|watch| learn(args, watch), show::learnt),
+        Command::Search { search, cues } => {
+            let settings = config::recognition(&cues, None)?;
+            console.run(|watch| files::search(&search.into_job(&settings), &settings, watch), show::searched)
         }
         Command::Locate { frames, cues } => {
             recognise(frames.into_job(false), Mode::Locate, config::recognition(&cues, None)?)
@@ -55,16 +57,31 @@ fn run(Cli { command, threads, json, quiet }: Cli) -> Result<()> {
         }
         Command::Demo { out, method } => {
             let (stages, seed) = (Discovery::new(config::settings(&method)?), method.seed.unwrap_or(0).into());
-            let both = |watch: &mut Watch| {
+            let room = SearchJob { scenario: "occluded".into(), seed, out: out.join("search"), ..SearchJob::default() };
+            let all = |watch: &mut Watch| {
                 Ok(Demo {
                     street: files::demo(&out, seed, &stages, watch)?,
                     table: files::demo_table(&out, seed, watch)?,
+                    search: files::search(&room, &Default::default(), watch)?,
                 })
             };
-            console.run(both, |out, Demo { street, table }| {
-                show::outcome(out, street).and_then(|()| writeln!(out)).and_then(|()| show::recognised(out, table))
+            console.run(all, |out, Demo { street, table, search }| {
+                show::outcome(out, street).and_then(|()| writeln!(out))?;
+                show::recognised(out, table).and_then(|()| writeln!(out))?;
+                show::searched(out, search)
             })
         }
+    }
+}
+
+fn learn(args: Learn, watch: &mut Watch) -> Result<Learnt, Error> {
+    let out = args.out.clone();
+    match args.sides {
+        Some(sides) => {
+            files::learn_box(sides.map(|side| (side * args.units.metres()) as f32), &args.input, &out, watch)
+        }
+        None if args.has_views() => files::learn_views(&args.into_views(), &out, watch),
+        None => files::learn(&args.input, args.units, &out, watch),
     }
 }
 
@@ -73,6 +90,7 @@ struct Demo {
     #[serde(flatten)]
     street: Outcome,
     table: Recognised,
+    search: Searched,
 }
 
 #[derive(Serialize)]

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use scanlore::files::{Learnt, Outcome, Recognised};
+use scanlore::files::{Learnt, Outcome, Recognised, Searched};
 use scanlore::io::Summary;
 
 /// The paper's preset can find hundreds of classes.
@@ -58,6 +58,19 @@ pub(crate) fn learnt(out: &mut dyn Write, learnt: &Learnt) -> io::Result<()> {
     let colours = if learnt.has_colour { "with" } else { "without" };
     writeln!(out, "{}: {:.0} mm across, {triangles} triangles, {colours} colours", printable(name), diameter * 1000.0)?;
     writeln!(out, "symmetry:  {symmetry}\nsections:  {}", learnt.sections.join(", "))?;
+    if !learnt.views.is_empty() {
+        let unfit: Vec<_> =
+            learnt.views.iter().filter(|view| view.pose.is_none()).map(|view| view.frame.to_string()).collect();
+        let rest = if unfit.is_empty() {
+            "".into()
+        } else {
+            format!("; left out, as they fit no other: {}", unfit.join(", "))
+        };
+        writeln!(out, "views:     {}{rest}", learnt.views.len() - unfit.len())?;
+    }
+    if !learnt.plain_faces.is_empty() {
+        writeln!(out, "plain:     {}, which have no photograph", learnt.plain_faces.join(", "))?;
+    }
     writeln!(out, "model:     {}\npreview:   {}", learnt.model.display(), learnt.preview.display())?;
     missing_cues(out)
 }
@@ -75,6 +88,12 @@ pub(crate) fn recognised(out: &mut dyn Write, run: &Recognised) -> io::Result<()
     writeln!(out, "poses:     {}\nlog:       {}", run.poses.display(), run.log.display())?;
     run.overlays.iter().try_for_each(|folder| writeln!(out, "overlays:  {}", folder.display()))?;
     missing_cues(out)
+}
+
+pub(crate) fn searched(out: &mut dyn Write, run: &Searched) -> io::Result<()> {
+    writeln!(out, "{}: {}", printable(&run.object), run.verdict())?;
+    writeln!(out, "views:     {}\npath:      {:.1} m, with {} collisions", run.views, run.path_length, run.collisions)?;
+    writeln!(out, "report:    {}\nlog:       {}", run.report.display(), run.log.display())
 }
 
 fn missing_cues(out: &mut dyn Write) -> io::Result<()> {

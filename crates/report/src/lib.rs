@@ -1,4 +1,5 @@
-//! The HTML report of a discovery run: one page that needs no script and no network. Also pictures of poses.
+//! The HTML reports of a discovery run and of a search: each one page that needs no script and no network.
+//! Also pictures of poses.
 //!
 //! The crate takes plain results and returns text or bytes, the same at any thread count.
 //!
@@ -29,9 +30,11 @@ mod overlay;
 mod page;
 mod plan;
 mod results;
+mod search;
 
 pub use colour::class_colour;
 pub use error::Error;
 pub use overlay::{Outline, draw_axes, overlay};
 pub use plan::plan_png;
 pub use results::{ClassRow, CloudView, DiscoveryReport};
+pub use search::{SearchReport, SearchView};

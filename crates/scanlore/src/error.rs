@@ -25,6 +25,8 @@ pub enum Error {
     WouldLoseNames,
     #[error("{0}")]
     Objects(String),
+    #[error("stereo matching needs OpenCV, and this build lacks the feature `vision`")]
+    NeedsOpenCv,
     #[error("{path}: {cause}")]
     File { path: PathBuf, cause: Box<Self> },
     #[error(transparent)]
@@ -43,6 +45,12 @@ pub enum Error {
     Perception(#[from] scanlore_perception::Error),
     #[error(transparent)]
     Object(#[from] scanlore_object::Error),
+    #[cfg(feature = "vision")]
+    #[error(transparent)]
+    Stereo(#[from] scanlore_vision::StereoError),
+    #[cfg(feature = "sim")]
+    #[error(transparent)]
+    Room(#[from] scanlore_sim::rgbd::RoomError),
     #[cfg(feature = "files")]
     #[error(transparent)]
     Io(#[from] scanlore_io::Error),

@@ -1,5 +1,5 @@
 //! Discovers the object classes that repeat in outdoor point clouds, and finds them again in new ones.
-//! Its [`recognition`] finds known objects and their poses in RGB-D frames.
+//! Its [`recognition`] finds known objects and their poses in RGB-D frames, and [`perception::search`] moves a robot to them.
 //!
 //! This crate puts the stages together. Each stage is a crate of its own, re-exported here, and can
 //! be replaced through a field of [`Discovery`]. Work runs on the current rayon pool.
@@ -25,18 +25,22 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `files` | `files`, `io` and `report`: runs from files to a folder of results |
-//! | `sim` | `sim`: generated streets and tables |
-//! | `demo` | `files::demo` and `files::demo_table`, and both of the above |
-//! | `vision` | `vision`: the SIFT, line and colour cues, which link OpenCV. It is off by default |
+//! | `sim` | `sim`, `scenario` and `episode`: generated streets, tables and rooms, and searches in them |
+//! | `demo` | `files::demo`, `files::demo_table` and `files::search`, and both of the above |
+//! | `vision` | `vision`: the SIFT, line and colour cues and stereo matching, which link OpenCV. It is off by default |
 
 mod classifier;
 mod discovery;
+#[cfg(feature = "sim")]
+pub mod episode;
 mod error;
 #[cfg(feature = "files")]
 pub mod files;
 mod inventory;
 mod presets;
 pub mod recognition;
+#[cfg(feature = "sim")]
+pub mod scenario;
 mod scene;
 mod watch;
 

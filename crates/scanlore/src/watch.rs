@@ -26,6 +26,7 @@ pub enum Stage {
     Inference,
     Learn,
     Recognise,
+    Search,
     Write,
     Report,
 }

@@ -5,6 +5,7 @@
 mod peers;
 mod quality;
 mod recognition;
+mod search;
 mod speed;
 
 use std::path::PathBuf;
@@ -37,6 +38,10 @@ enum Table {
     Poses,
     Selection,
     Tracking,
+    Views,
+    Stereo,
+    Scenarios,
+    Search,
 }
 
 fn main() -> Result<()> {
@@ -58,6 +63,10 @@ fn main() -> Result<()> {
             Table::Poses => recognition::poses(&programs)?,
             Table::Selection => recognition::selection()?,
             Table::Tracking => recognition::tracking()?,
+            Table::Views => recognition::views()?,
+            Table::Stereo => recognition::stereo()?,
+            Table::Scenarios => search::scenarios()?,
+            Table::Search => search::search()?,
         }
     }
     Ok(())

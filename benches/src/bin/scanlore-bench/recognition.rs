@@ -8,7 +8,8 @@ use scanlore::io::Unit;
 use scanlore::recognition::{CueKind, Preset, Settings};
 use scanlore::sim::rgbd::Degradation;
 use scanlore_bench::data_folder;
-use scanlore_bench::poses::{Ask, PoseRun, PoseScores, PoseSet, Script, TrackScores};
+use scanlore_bench::poses::{Ask, PoseRun, PoseScores, PoseSet, Script, Shoot, TrackScores};
+use scanlore_bench::stereo::DisparityScores;
 
 use crate::{Programs, heading};
 
@@ -168,7 +169,49 @@ fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
-fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
+/// Objects learnt from views, beside their meshes.
+pub(crate) fn views() -> Result<()> {
+    start_recall_table();
+    let set = PoseSet::coloured(TABLES)?;
+    recall_row("Meshes", &set)?;
+    for (name, shoot) in [("12 views from all around", Shoot::Around), ("12 turns on a table", Shoot::Turned)] {
+        recall_row(name, &set.learnt(shoot)?)?;
+    }
+    let ycbv = real("ycbv")?;
+    for (name, object) in [("Sugar box", 3), ("Tuna can", 6), ("Meat can", 9), ("Bowl", 13)] {
+        recall_row(
+            &format!("{name}, from scene 49"),
+            &ycbv.learnt_from_scene(&format!("obj_{object:06}"), [49, 1049])?,
+        )?;
+    }
+    Ok(())
+}
+
+/// Disparities against their truth, and poses beside those from a depth camera.
+pub(crate) fn stereo() -> Result<()> {
+    let DisparityScores { returned, right, milliseconds } =
+        DisparityScores::of(&data_folder()?.join("stereo/motorcycle"))?;
+    heading(&["Scene", "Returned", "Within 2 px", "ms"]);
+    println!("| motorcycle | {returned:.3} | {right:.3} | {milliseconds:.1} |");
+    start_recall_table();
+    for (name, set) in [("Printed", PoseSet::printed(TABLES)?), ("Generated", PoseSet::generated(TABLES)?)] {
+        recall_row(&format!("{name}, RGB-D"), &set)?;
+        recall_row(&format!("{name}, stereo"), &set.in_stereo()?)?;
+    }
+    Ok(())
+}
+
+fn start_recall_table() {
+    heading(&["Run", "Recall", "Found", "Precision"]);
+}
+
+fn recall_row(name: &str, set: &PoseSet) -> Result<()> {
+    let scores = set.score(&set.locate(&Settings::default().engine(set.models.clone())?, Ask::Listed)?);
+    println!("| {name} | {:.3} | {:.3} | {:.3} |", scores.recall, scores.found, scores.precision.abs());
+    Ok(())
+}
+
+pub(crate) fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
     values.sort_by(f64::total_cmp);
     values.get(((values.len() as f64 - 1.0) * share).round() as usize).copied().unwrap_or(f64::NAN)
 }

@@ -6,6 +6,8 @@ mod bad_input;
 mod classify;
 mod discover;
 mod recognise;
+mod search;
+mod views;
 
 use std::fs;
 use std::path::PathBuf;

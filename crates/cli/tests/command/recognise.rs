@@ -5,16 +5,16 @@ use serde_json::{Value, json};
 
 use crate::Desk;
 
-const CAMERA: &str = "fx: 600\nfy: 600\ncx: 319.5\ncy: 239.5\n";
+pub(crate) const CAMERA: &str = "fx: 600\nfy: 600\ncx: 319.5\ncy: 239.5\n";
 
 impl Desk {
-    fn write_mesh_in_mm(&self, name: &str, mesh: Mesh) {
+    pub(crate) fn write_mesh_in_mm(&self, name: &str, mesh: Mesh) {
         let mut text = Vec::new();
         write_mesh_ply(&mut text, &mesh.mapped(|vertex| vertex * 1000.0).unwrap(), "").unwrap();
         self.write(name, text);
     }
 
-    fn write_frame(&self, folder: &str, id: u32, capture: &Capture) {
+    pub(crate) fn write_frame(&self, folder: &str, id: u32, capture: &Capture) {
         let (mut colour, mut depth) = (Vec::new(), Vec::new());
         write_png(&mut colour, capture.colour.as_ref().unwrap()).unwrap();
         write_depth_png(&mut depth, &capture.depth).unwrap();
@@ -34,7 +34,7 @@ impl Desk {
     }
 
     /// The scene, frame, object and score of each row, then R and t.
-    fn rows(&self, name: &str) -> Vec<Vec<f32>> {
+    pub(crate) fn rows(&self, name: &str) -> Vec<Vec<f32>> {
         let text = String::from_utf8(self.read(name)).unwrap();
         assert!(text.starts_with("scene_id,im_id,obj_id,score,R,t,time\n"));
         text.lines().skip(1).map(|line| line.split([',', ' ']).map(|value| value.parse().unwrap()).collect()).collect()
@@ -45,7 +45,7 @@ impl Desk {
     }
 }
 
-fn is_at(row: &[f32], pose: &Pose) -> bool {
+pub(crate) fn is_at(row: &[f32], pose: &Pose) -> bool {
     let rotation = pose.rotation.to_rotation_matrix().transpose();
     let turned = row[4..13].iter().zip(rotation.matrix().iter()).all(|(ours, truth)| (ours - truth).abs() < 0.05);
     turned && row[13..16].iter().zip(&pose.translation.vector).all(|(ours, truth)| (ours - truth * 1000.0).abs() < 4.0)
@@ -138,11 +138,7 @@ fn bad_input_names_its_cause_and_writes_nothing() {
     desk.fails("track in --model part.ply --units mm --budget 0 --out failed", &["budget"]);
 
     let (intrinsics, colour) = (Sensor::default().intrinsics, Some(Image::filled([320, 240], [0; 3])));
-    desk.write_frame(
-        "in",
-        1,
-        &Capture { intrinsics, colour, depth: Image::filled([640, 480], 1.0), time: 0.0, camera_from_world: None },
-    );
+    desk.write_frame("in", 1, &Capture::new(intrinsics, colour, Image::filled([640, 480], 1.0), 0.0));
     desk.fails(locate, &["000001.png", "320×240"]);
 }
 
@@ -150,7 +146,9 @@ fn bad_input_names_its_cause_and_writes_nothing() {
 #[cfg(feature = "vision")]
 fn the_demos_table_is_tracked_and_the_papers_cues_find_its_carton() {
     let desk = Desk::new();
-    let table = &desk.json("demo --out demo")["table"];
+    let demo = desk.json("demo --out demo");
+    assert!(demo["search"]["outcome"] == "found" && desk.path("demo/search/report.html").is_file());
+    let table = &demo["table"];
     assert!(table["objects"].as_array().unwrap().iter().all(|object| object["found"] == table["frames"]), "{table}");
     let run =
         desk.json("track demo/generated-table --model demo/generated-table/meshes/carton.ply --preset paper --out out");

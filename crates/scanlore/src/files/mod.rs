@@ -1,12 +1,16 @@
 //! Runs from files to a folder of results, which appears whole or not at all.
 
 mod classify;
+mod darkroom;
 #[cfg(feature = "demo")]
 mod demo;
 mod discover;
 mod learn;
 mod loaded;
 mod recognise;
+#[cfg(feature = "demo")]
+mod search;
+mod views;
 
 use std::path::{Path, PathBuf};
 
@@ -18,8 +22,11 @@ pub use classify::{classify, read_classifier};
 #[cfg(feature = "demo")]
 pub use demo::{demo, demo_table};
 pub use discover::discover;
-pub use learn::{Learnt, learn, read_model};
+pub use learn::{Learnt, learn, learn_box, learn_views, read_model};
 pub use recognise::{Mode, ObjectOutcome, Recognised, RecognitionJob, recognise};
+#[cfg(feature = "demo")]
+pub use search::{Ending, SearchJob, Searched, search};
+pub use views::{UsedView, Views};
 
 use crate::Error;
 
@@ -91,5 +98,9 @@ fn in_file<E: Into<Error>>(path: &Path) -> impl FnOnce(E) -> Error {
 }
 
 fn read_text(path: &Path) -> Result<String, Error> {
-    Ok(std::fs::read_to_string(path).map_err(|cause| scanlore_io::Error::Io { path: path.into(), cause })?)
+    std::fs::read_to_string(path).map_err(io_in(path))
+}
+
+fn io_in(path: &Path) -> impl FnOnce(std::io::Error) -> Error {
+    move |cause| scanlore_io::Error::Io { path: path.into(), cause }.into()
 }

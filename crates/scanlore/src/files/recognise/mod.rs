@@ -3,20 +3,21 @@
 mod plan;
 mod rows;
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use scanlore_camera::{Capture, Undistorter};
-use scanlore_io::rgbd::{Calibration, FrameFiles, Layout, Recording, Sequence, write_jpeg};
+use scanlore_camera::Capture;
+use scanlore_io::rgbd::{FrameFiles, Layout, Recording, Sequence, write_jpeg};
 use scanlore_io::{OutputDir, Unit};
 use scanlore_object::Model;
 use scanlore_perception::{Estimate, FrameReport, State, Tracker, Wanted};
 use scanlore_report::{Outline, class_colour, overlay};
 use serde::Serialize;
 
-use super::in_file;
+use super::darkroom::{Darkroom, Raw};
+use super::{in_file, io_in};
 use crate::recognition::Settings;
 use crate::{Error, Stage, Watch};
 use plan::Plan;
@@ -30,7 +31,7 @@ const BATCH: usize = 8;
 /// What to read, and where to write.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RecognitionJob {
-    /// A BOP folder, or a plain folder of images.
+    /// A BOP folder, or a plain folder of RGB-D frames or stereo pairs.
     pub input: PathBuf,
     /// The folder for the results.
     pub out: PathBuf,
@@ -98,7 +99,7 @@ struct Run<'a> {
     models: Arc<[Model]>,
     tracker: Tracker,
     output: &'a OutputDir,
-    lens: Option<(Calibration, Undistorter)>,
+    darkroom: Darkroom,
     outcome: Recognised,
 }
 
@@ -136,9 +137,9 @@ pub fn recognise(
         log: job.out.join(FRAMES),
         overlays: (!job.no_overlays).then(|| job.out.join(OVERLAYS)),
     };
-    let mut run = Run { job, mode, plan, models, tracker, output: &output, lens: None, outcome };
+    let mut run = Run { job, mode, plan, models, tracker, output: &output, darkroom: Darkroom::default(), outcome };
     stream(&output, POSES, |poses| {
-        writeln!(poses, "{}", rows::CSV_HEADER).map_err(in_results(&job.out))?;
+        writeln!(poses, "{}", rows::CSV_HEADER).map_err(io_in(&job.out))?;
         stream(&output, FRAMES, |log| {
             recording.sequences.iter().try_for_each(|sequence| run.sequence(sequence, poses, log, watch))
         })
@@ -158,10 +159,6 @@ fn stream(output: &OutputDir, name: &str, fill: impl FnOnce(&mut dyn Write) -> R
     filled.and(written.map_err(Into::into))
 }
 
-fn in_results(folder: &Path) -> impl FnOnce(io::Error) -> Error {
-    move |cause| scanlore_io::Error::Io { path: folder.into(), cause }.into()
-}
-
 impl Run<'_> {
     fn sequence(
         &mut self,
@@ -178,19 +175,15 @@ impl Run<'_> {
         };
         let frames: Vec<_> = sequence.frames.iter().filter_map(|files| Some((files, wanted(files)?))).collect();
         for (index, batch) in frames.chunks(BATCH).enumerate() {
-            let captures = watch.unheard(|watch| watch.each(Stage::Read, batch, |(files, _)| Ok(files.load()?)))?;
+            let raws = watch.unheard(|watch| watch.each(Stage::Read, batch, |(files, _)| Raw::load(files)))?;
             let mut done = Vec::new();
-            for (place, (capture, (files, (wanted, is_listed)))) in
-                (index * BATCH..).zip(captures.into_iter().zip(batch))
-            {
+            for (place, (raw, (files, (wanted, is_listed)))) in (index * BATCH..).zip(raws.into_iter().zip(batch)) {
                 let share = place as f32 / frames.len() as f32;
-                let work = || self.frame(scene, files, capture, wanted).map_err(in_file(&files.depth));
+                let work = || self.frame(scene, files, raw, wanted).map_err(in_file(&files.depth));
                 done.extend(Some(watch.step(Stage::Recognise, share, work)?).filter(|_| *is_listed));
             }
             for done in &done {
-                self.write_rows(poses, done)
-                    .and_then(|()| self.write_line(log, done))
-                    .map_err(in_results(&self.job.out))?;
+                self.write_rows(poses, done).and_then(|()| self.write_line(log, done)).map_err(io_in(&self.job.out))?;
                 self.tally(&done.report);
             }
             done.retain(|_| !self.job.no_overlays);
@@ -199,21 +192,10 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn frame(
-        &mut self,
-        scene: u32,
-        files: &FrameFiles,
-        mut capture: Capture,
-        wanted: &[Wanted],
-    ) -> Result<Done, Error> {
-        if self.lens.as_ref().is_none_or(|(calibration, _)| *calibration != files.calibration) {
-            let undistorter = files.calibration.distortion.map(|lens| Undistorter::new(capture.intrinsics, lens));
-            self.lens = undistorter.transpose()?.map(|undistorter| (files.calibration, undistorter));
-        }
+    fn frame(&mut self, scene: u32, files: &FrameFiles, raw: Raw, wanted: &[Wanted]) -> Result<Done, Error> {
+        self.darkroom.prepare(files, &raw)?;
         let start = Instant::now();
-        if let Some((_, undistorter)) = &self.lens {
-            capture = undistorter.apply(&capture.frame())?;
-        }
+        let mut capture = self.darkroom.develop(files, raw)?;
         capture.camera_from_world.take_if(|_| self.job.no_odometry);
         let report = match self.mode {
             Mode::Locate => self.tracker.engine().locate(&capture.frame(), wanted)?,
