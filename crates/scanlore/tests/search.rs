@@ -5,14 +5,14 @@
 use std::sync::LazyLock;
 
 use nalgebra::{Isometry2, Point2, Vector2};
-use scanlore::camera::{Capture, Stance};
+use scanlore::camera::{Capture, Mesh, Stance};
 use scanlore::episode::{Episode, Policy};
 use scanlore::perception::search::{
     Action, Decision, Event, Footing, Knowledge, Motion, Place, Purpose, Reason, Search, SearchPolicy, Sector, Verdict,
 };
 use scanlore::recognition::Settings;
 use scanlore::scenario::{Quarry, Scenario};
-use scanlore::sim::rgbd::{Base, Furniture, Placement, RoomPlan};
+use scanlore::sim::rgbd::{Base, Furniture, Placement, Prop, RoomPlan};
 
 static CARTON: LazyLock<Quarry> = LazyLock::new(|| Quarry::generated(0, &Settings::default()).unwrap());
 
@@ -212,6 +212,38 @@ fn a_jump_in_odometry_stops_the_robot_before_it_moves_again() {
         });
         assert_eq!((verdict, rig.search.views().len()), (Verdict::GaveUp(Reason::OdometryJumped), 1));
     }
+}
+
+#[test]
+fn a_jump_that_the_base_has_steered_by_shows_in_the_frame() {
+    let mut rig = Rig::occluded();
+    let verdict = rig.finish(|rig, motion| {
+        rig.obey(motion);
+        if rig.search.views().len() == 1 {
+            rig.base.truth =
+                Stance { position: [1.0, 0.0], pan: 0.0, heading: -motion.goal.pan / 2.0, ..rig.base.truth };
+        }
+    });
+    assert_eq!((verdict, rig.base.driven), (Verdict::GaveUp(Reason::OdometryJumped), 0.0));
+}
+
+#[test]
+fn a_way_that_glass_bars_is_not_tried_again() {
+    let mut rig = Rig::occluded();
+    let (mut real, mut bumps) = (rig.episode.room.clone(), Vec::new());
+    let verdict = rig.finish(|rig, motion| {
+        let ahead = Vector2::from(*motion.via.first().unwrap_or(&motion.goal.position))
+            - Vector2::from(rig.base.odometry.position);
+        if bumps.is_empty() && ahead.norm() > 0.9 {
+            let middle = (Vector2::from(rig.base.truth.position) + ahead.normalize() * 0.7).push(0.5).cast();
+            let mesh = Mesh::cuboid([0.1, 0.1, 1.0]).into();
+            real.others.push(Prop { mesh, world_from_object: middle.into(), colour: [0; 3] });
+        }
+        if !rig.base.drive(&real, &motion.via, &motion.goal) {
+            bumps.push(rig.search.step(Event::MotionFailed).unwrap());
+        }
+    });
+    assert!(is_found(verdict) && bumps == [Action::Look], "{verdict:?} after {bumps:?}");
 }
 
 #[test]

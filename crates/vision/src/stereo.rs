@@ -17,8 +17,10 @@ const UNIQUENESS: i32 = 10;
 /// Patches under this share of the image are mismatches.
 const SPECKLE: f64 = 4e-4;
 /// The side of the window in which a match must correlate, and how well.
-const SUPPORT: i32 = 15;
-const CORRELATION: f32 = 0.4;
+const SUPPORT: i32 = 17;
+const CORRELATION: f32 = 0.35;
+/// The pixels to each side over which the slopes are taken. Fewer would drown a soft texture in noise.
+const SLOPE: usize = 3;
 /// The width at which the range of the disparities is found.
 const COARSE_WIDTH: f64 = 200.0;
 /// Both images are brought to this mean, so that dim ones and unequal exposures match as well as any.
@@ -192,7 +194,7 @@ fn borne_out(left: &Mat, right: &Mat, disparities: &Image<f32>) -> opencv::Resul
     let (left, right, size) = (left.data_typed::<u8>()?, right.data_typed::<u8>()?, disparities.size());
     let slope = |image: &[u8], x: usize, y: usize| {
         let row = &image[y * size[0]..][..size[0]];
-        f32::from(row[(x + 1).min(size[0] - 1)]) - f32::from(row[x.saturating_sub(1).min(size[0] - 1)])
+        f32::from(row[(x + SLOPE).min(size[0] - 1)]) - f32::from(row[x.saturating_sub(SLOPE).min(size[0] - 1)])
     };
     // The mean of this is positive where the slopes of the two images correlate well enough.
     let agreement = Image::par_from_fn(size, |[x, y]| {

@@ -12,6 +12,8 @@ const VOXELS: f32 = 90.0;
 /// The weight of background that shows behind a voxel, and the least weight of a voxel that is known.
 const BACKGROUND: f32 = 0.1;
 const KNOWN: f32 = 0.06;
+/// A separate part with a smaller share of the surface is noise.
+const SPECK: f32 = 0.02;
 
 /// Four-sided faces, each anticlockwise from outside.
 pub(super) struct Net {
@@ -65,7 +67,24 @@ pub(super) fn surface(views: &[(&Piece, Pose)]) -> Net {
             }
         }
     }
+    drop_islands(&mut faces, totals.len());
     Net { vertices: totals.iter().map(|total| (total.xyz() / total.w).into()).collect(), faces }
+}
+
+/// Stray depths leave specks, which would stretch the model's size.
+fn drop_islands(faces: &mut Vec<[u32; 4]>, vertices: usize) {
+    let mut islands: Vec<usize> = (0..vertices).collect();
+    // Each face takes the lowest name among its corners, until none changes.
+    let mut has_changed = true;
+    while std::mem::take(&mut has_changed) {
+        for face in faces.iter().chain(faces.iter().rev()).map(|face| face.map(|vertex| vertex as usize)) {
+            let lowest = face.iter().map(|&vertex| islands[islands[vertex]]).min().unwrap_or(0);
+            face.iter().for_each(|&vertex| has_changed |= std::mem::replace(&mut islands[vertex], lowest) != lowest);
+        }
+    }
+    let mut sizes = vec![0; vertices];
+    islands.iter().for_each(|&island| sizes[island] += 1);
+    faces.retain(|face| sizes[islands[face[0] as usize]] as f32 > SPECK * vertices as f32);
 }
 
 /// A view's weighted distance from a point to the surface, from -1 inside to 1 outside, and its weight.

@@ -4,7 +4,7 @@
 
 use scanlore_camera::{Image, Point, Window};
 
-use super::map::CELL;
+use super::map::{CELL, ON_FLOOR};
 use super::{Map, Sector};
 
 /// The samples that stand for the belief.
@@ -16,9 +16,10 @@ const ON_FURNITURE: f32 = 0.03;
 /// Against hidden voxels on a support or right behind something, the mass of those on the open floor and of any other.
 const OPEN_FLOOR: f32 = 0.3;
 const IN_THE_AIR: f32 = 0.02;
-/// As bits, the layer on the floor, and those that are too low for a table's top.
-const ON_FLOOR: u64 = 1 << 1;
+/// As bits, the layers that are too low for a table's top.
 const LOW: u64 = (1 << 6) - 1;
+/// The most by which the sector is widened, as drift moves what is at its edge.
+const MOST_SLIP: f32 = 0.3;
 /// The side in columns of the blocks in which supports are sought.
 const BLOCK: usize = 4;
 
@@ -37,7 +38,7 @@ pub struct Site {
 
 /// Even samples of the belief about an object of this diameter.
 pub(super) fn sites(map: &Map, sector: &Sector, diameter: f32) -> Vec<Site> {
-    let within = Image::from_fn(map.size(), |at| sector.gap(&map.place(at)) < diameter / 2.0);
+    let within = Image::from_fn(map.size(), |at| sector.gap(&map.place(at)) < diameter / 2.0 + map.slip.min(MOST_SLIP));
     let layers = Map::layers_of(sector);
     let mut all = Vec::new();
     hidden(map, &within, layers, diameter, &mut all);

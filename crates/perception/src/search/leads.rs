@@ -17,11 +17,12 @@ const SAME_LOOK: f32 = 0.25;
 pub(super) const DECISIVE: f32 = 6.0;
 const CONFIRMED: f32 = 4.0;
 const PERSISTENT: f32 = 8.0;
-/// The least probability that the best pose is the right one among its rivals, once it has fitted best in one look and in two.
-/// Three are enough.
-const CLEAR: [f32; 2] = [0.85, 0.6];
+/// The least probability of the best pose among its rivals, once it has fitted best in one look, two, three, or more.
+const CLEAR: [f32; 4] = [0.85, 0.6, 0.5, 0.35];
 /// The sharpness from which details tell poses apart.
 const NEAR: f32 = 1.5 * SHARP;
+/// The largest spread of a pose that is good to a tenth of the diameter.
+const PRECISE: f32 = 0.023;
 const MAX_LEADS: usize = 16;
 const MAX_POSES: usize = 4;
 
@@ -44,11 +45,14 @@ pub struct Lead {
     pub is_seen: bool,
     /// The verdict "not an object". Only a far better sighting opens it again.
     pub is_dismissed: bool,
-    /// The sharp looks in a row, from different places, in which its pose fitted best.
+    /// The pose that fitted best in each near look from a new place, and how many of those are its present one.
+    winners: Vec<Pose>,
     wins: usize,
     /// Whether different looks have agreed on its pose.
     is_confirmed: bool,
-    /// The metres that the robot had driven when it was last seen.
+    /// The standard deviation of its position in its last sighting, in diameters.
+    spread: f32,
+    /// The slip when it was last seen.
     seen_at: f32,
 }
 
@@ -57,8 +61,10 @@ pub(super) struct Look<'a> {
     pub(super) target: &'a Target,
     pub(super) eyesight: &'a Eyesight,
     pub(super) start_from_camera: Pose,
-    pub(super) driven: f32,
-    pub(super) drift: f32,
+    /// The [`Map::slip`](super::Map::slip) by now.
+    pub(super) slip: f32,
+    /// The share of the object that the frame shows at a `camera_from_object`.
+    pub(super) exposure: &'a dyn Fn(&Pose) -> f32,
 }
 
 impl Lead {
@@ -74,8 +80,8 @@ impl Lead {
 
     /// Whether one pose stands out, in one look or by several. A jug whose handle is hidden has none.
     pub fn is_clear(&self) -> bool {
-        let needed = CLEAR.get(self.wins.saturating_sub(1)).unwrap_or(&0.0);
-        self.poses.first().is_some_and(|(_, probability)| probability >= needed)
+        let needed = CLEAR[self.wins.clamp(1, CLEAR.len()) - 1];
+        self.poses.first().is_some_and(|(_, probability)| *probability >= needed)
     }
 
     /// Whether it is in sight, is the object beyond doubt, and has one clear pose.
@@ -88,9 +94,9 @@ impl Lead {
             && (self.last_log_odds >= DECISIVE || self.log_odds >= PERSISTENT || is_confirmed)
     }
 
-    /// Whether it was seen from near enough for a precise pose.
+    /// Whether it was seen from near enough, and whole enough, for a precise pose.
     pub fn is_sharp(&self) -> bool {
-        self.sharpness >= SHARP
+        self.sharpness >= SHARP && self.spread <= PRECISE
     }
 
     /// From 0 for an eye that repeats a look to 1 for one that is well apart from all.
@@ -118,22 +124,22 @@ impl Lead {
         self.is_confirmed = agrees && (self.is_confirmed || (novelty >= 0.9 && self.log_odds > 0.0));
         self.log_odds = own + if agrees { 0.5 * novelty * self.log_odds.max(0.0) } else { 0.0 };
         self.last_log_odds = own;
-        let best = look.start_from_camera * sighting.poses[0].pose;
-        let is_best = |(pose, _): &(Pose, f32)| look.target.separation(pose, &best) < 0.6 * SAME_TURN;
-        let is_win = is_best(&self.poses[0]) && sharpness > NEAR;
-        self.wins = if !is_win {
-            0
-        } else if earlier.first().is_some_and(is_best) {
-            self.wins + usize::from(novelty >= 0.9)
-        } else {
-            1
+        if sharpness > NEAR && novelty >= 0.9 {
+            self.winners.push(look.start_from_camera * sighting.poses[0].pose);
+        }
+        let is_best = |winner: &&Pose| {
+            let moved = Pose::from(centre - *winner * look.target.centre) * *winner;
+            look.target.separation(&moved, &self.poses[0].0) < 0.6 * SAME_TURN
         };
-        (self.centre, self.sharpness, self.seen_at) = (centre, sharpness, look.driven);
+        self.wins = self.winners.iter().filter(is_best).count();
+        (self.centre, self.sharpness, self.seen_at) = (centre, sharpness, look.slip);
+        self.spread = sighting.poses[0].covariance.fixed_view::<3, 3>(0, 0).trace().sqrt() / look.target.diameter;
         (self.is_seen, self.is_dismissed) = (true, false);
     }
 
-    /// It was not recognised, though this share of it was in view.
-    fn missed(&mut self, exposure: f32, look: &Look) {
+    /// It counts by how well it should have shown.
+    fn missed(&mut self, look: &Look) {
+        let exposure = (look.exposure)(&look.start_from_camera.inv_mul(&self.start_from_object()));
         let eye = look.start_from_camera * Point::origin();
         let range = (self.centre - eye).norm();
         let chance = exposure * look.eyesight.chance(range) * self.novelty(&eye).max(0.3);
@@ -167,14 +173,13 @@ fn fused(earlier: &[(Pose, f32)], trust: f32, sighting: &Sighting, look: &Look) 
 }
 
 /// Gives each sighting to a lead, and lowers those that should have been seen. The most probable is then first.
-pub(super) fn update(leads: &mut Vec<Lead>, sightings: &[Sighting], look: &Look, exposure: impl Fn(&Pose) -> f32) {
+pub(super) fn update(leads: &mut Vec<Lead>, sightings: &[Sighting], look: &Look) {
     leads.iter_mut().for_each(|lead| lead.is_seen = false);
     let mut is_taken = vec![false; leads.len()];
     for sighting in sightings {
         let centre = look.start_from_camera * sighting.poses[0].pose * look.target.centre;
         let gap = |lead: &Lead| {
-            (lead.centre - centre).norm()
-                / (SAME_THING * look.target.diameter + 2.0 * look.drift * (look.driven - lead.seen_at))
+            (lead.centre - centre).norm() / (SAME_THING * look.target.diameter + 2.0 * (look.slip - lead.seen_at))
         };
         let near = (0..leads.len()).filter(|&index| !is_taken[index] && gap(&leads[index]) < 1.0);
         let index = near.min_by(|&a, &b| gap(&leads[a]).total_cmp(&gap(&leads[b]))).unwrap_or(leads.len());
@@ -186,7 +191,7 @@ pub(super) fn update(leads: &mut Vec<Lead>, sightings: &[Sighting], look: &Look,
         is_taken[index] = true;
     }
     for (lead, _) in leads.iter_mut().zip(is_taken).filter(|(_, is_taken)| !is_taken) {
-        lead.missed(exposure(&look.start_from_camera.inv_mul(&lead.start_from_object())), look);
+        lead.missed(look);
     }
     leads.sort_by(|a, b| a.is_dismissed.cmp(&b.is_dismissed).then(b.log_odds.total_cmp(&a.log_odds)));
     let mut open = 0;

@@ -8,27 +8,31 @@ use super::{Eyesight, Place, SearchSettings, Sector};
 
 /// The side of a voxel, in metres.
 pub const CELL: f32 = 0.05;
+/// The layer that lies on the floor, as a bit.
+pub(super) const ON_FLOOR: u64 = 1 << 1;
 /// The room around the sector in which the robot may drive.
 const SURROUND: f32 = 1.3;
 /// The frame is halved until it has no more pixels.
 const MAX_PIXELS: usize = 100_000;
 /// Noisier depths place no surface.
 const WORST_NOISE: f32 = 0.07;
-/// What is lower than the first, plus the second for each metre of range, plus the noise, is floor.
-const FLOOR: [f32; 2] = [0.015, 0.002];
-/// The lowest layer is seen to be free only where anything higher than this would stand out from the floor.
-const STEP: f32 = 0.041;
+/// What is lower than the first, plus the second for each metre of range, plus the third times the noise, is floor.
+/// A low thing that is taken for it still keeps its voxels from being seen through.
+const FLOOR: [f32; 3] = [0.025, 0.002, 4.5];
 /// The tallest hole that is bridged, as a share of the image.
 const BRIDGE: f32 = 0.15;
 /// The most that an obstacle is taken to have drifted.
 const MOST_DRIFT: f32 = 0.6;
+/// A surface this far from any known one does not fit the map. A person who steps in fills fewer columns than these.
+const MISFIT: f32 = 0.2;
+const MANY_COLUMNS: usize = 50;
 /// The chance that the object gives no depth where it is.
 const NO_RETURN: f32 = 0.4;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Column {
     pub(super) free: u64,
-    /// The free voxels that drift cannot have filled since.
+    /// The free voxels that are safe to drive through, as drift cannot have filled them since.
     pub(super) fresh: u64,
     pub(super) solid: u64,
     /// Solid voxels whose surface is steep, so that they are no support.
@@ -37,8 +41,17 @@ pub(super) struct Column {
     fading: u64,
     /// Voxels that the robot has tried to see, to drive through them.
     pub(super) tried: u64,
-    /// The metres that the robot had driven when it last saw the floor or something solid here.
+    /// The slip when the floor or something solid was last seen here.
     seen_at: f32,
+    /// Whether the robot was stopped here by something that it cannot see.
+    is_barred: bool,
+}
+
+/// A pixel that shows something above the floor.
+struct Surface {
+    at: [usize; 2],
+    layer: usize,
+    is_upright: bool,
 }
 
 /// What the robot knows of the floor at one place, up to its own height.
@@ -62,8 +75,8 @@ pub struct Map {
     pub(super) body: u64,
     pub(super) columns: Image<Column>,
     misses: Vec<f32>,
-    /// The metres that the robot has driven.
-    pub(super) driven: f32,
+    /// The metres by which the odometry may have gone wrong so far.
+    pub(super) slip: f32,
 }
 
 impl Map {
@@ -75,7 +88,7 @@ impl Map {
         let top = (robot.top() / CELL - 0.25) as usize;
         let layers = top.max((sector.height / CELL) as usize) + 2;
         let (columns, misses) = (Image::filled(size, Column::default()), vec![1.0; size[0] * size[1] * layers]);
-        let mut map = Self { origin, layers, body: (2 << top) - 2, columns, misses, driven: 0.0 };
+        let mut map = Self { origin, layers, body: (2 << top) - 2, columns, misses, slip: 0.0 };
         map.clear(&Place::origin(), robot.clearance);
         map
     }
@@ -100,7 +113,7 @@ impl Map {
     /// What is known of a column.
     pub fn footing(&self, at: [usize; 2]) -> Footing {
         match self.columns[at] {
-            column if column.solid & self.body != 0 => Footing::Blocked,
+            column if column.is_barred || column.solid & self.body != 0 => Footing::Blocked,
             column if !column.fresh & self.body != 0 => Footing::Unseen,
             _ => Footing::Free,
         }
@@ -136,16 +149,40 @@ impl Map {
     }
 
     /// Free space that drift may have moved an obstacle into must be seen again before it is driven through.
-    pub(super) fn age(&mut self, drift: f32) {
-        let doubt = |column: &Column| (drift * (self.driven - column.seen_at)).min(MOST_DRIFT);
-        let solid = |at| Some(&self.columns[at]).filter(|column| column.solid & self.body != 0);
-        let (open, beyond) =
-            (self.distances(|at| solid(at).map(|_| 0.0)), self.distances(|at| solid(at).map(|column| -doubt(column))));
-        let is_stale = |&at: &[usize; 2]| beyond[at] < 0.0 && open[at] < doubt(&self.columns[at]);
+    pub(super) fn age(&mut self) {
+        let (open, beyond) = (self.beyond_obstacles(0.0), self.beyond_obstacles(1.0));
+        let is_stale = |&at: &[usize; 2]| beyond[at] < 0.0 && open[at] < self.doubt(at);
         for at in Window::whole(self.size()).grid(1).filter(is_stale).collect::<Vec<_>>() {
             let column = &mut self.columns[at];
             (column.tried, column.fresh) = (column.tried & !column.fresh, 0);
         }
+    }
+
+    /// How far what was seen in a column may have drifted.
+    fn doubt(&self, at: [usize; 2]) -> f32 {
+        (self.slip - self.columns[at].seen_at).min(MOST_DRIFT)
+    }
+
+    /// The distance to the nearest obstacle, each grown by its doubt this many times.
+    fn beyond_obstacles(&self, times: f32) -> Image<f32> {
+        self.distances(|at| (self.columns[at].solid != 0).then(|| -times * self.doubt(at)))
+    }
+
+    /// Whether most of what a frame shows of known places stands where the map is free, and far from any obstacle.
+    pub(super) fn is_contradicted(&self, view: &Pyramid, camera_from_start: &Pose) -> bool {
+        let (beyond, mut fits) = (self.beyond_obstacles(2.0), self.columns.map(|_| None));
+        for Surface { at, layer, .. } in self.surfaces(view, camera_from_start) {
+            if beyond[at] < MISFIT || self.columns[at].free >> layer & 1 != 0 {
+                fits[at] = Some(beyond[at] < MISFIT);
+            }
+        }
+        let count = |kind| fits.pixels().iter().filter(|&&fit| fit == Some(kind)).count();
+        count(false) > count(true).max(MANY_COLUMNS)
+    }
+
+    /// Something that depth does not show, such as glass, is in the way here.
+    pub(super) fn bar(&mut self, place: &Place) {
+        self.around(place, 2.0 * CELL).into_iter().for_each(|at| self.columns[at].is_barred = true);
     }
 
     /// For each column, the least of a source's value plus the distance to it, by a chamfer that never overstates it.
@@ -182,16 +219,19 @@ impl Map {
 
     /// Takes in a frame.
     pub(super) fn add(&mut self, view: &Pyramid, camera_from_start: &Pose, eyesight: &Eyesight) {
-        let index = view.index_within(MAX_PIXELS);
-        self.carve(view, &view.levels()[index], camera_from_start, eyesight);
-        self.mark(view, view.levels().get(index + 1).unwrap_or(&view.levels()[index]), &camera_from_start.inverse());
+        self.carve(view, &view.levels()[view.index_within(MAX_PIXELS)], camera_from_start, eyesight);
+        for Surface { at, layer, is_upright } in self.surfaces(view, camera_from_start) {
+            let (column, bit) = (&mut self.columns[at], 1 << layer);
+            (column.solid, column.free, column.fading) = (column.solid | bit, column.free & !bit, column.fading & !bit);
+            column.upright |= u64::from(is_upright) << layer;
+            column.seen_at = self.slip;
+        }
     }
 
     fn carve(&mut self, view: &Pyramid, level: &Level, camera_from_start: &Pose, eyesight: &Eyesight) {
         let (bridged, camera, [width, _]) = (bridge_holes(level), level.intrinsics, self.size());
         let rotation = camera_from_start.rotation.to_rotation_matrix();
         let (rise, reach) = (rotation * Vector::z() * CELL, camera.size.map(|side| side as f32));
-        let height = camera_from_start.inverse().translation.z;
         for at in Window::whole(self.size()).grid(1) {
             let foot = rotation * self.voxel(at, 0) + camera_from_start.translation.vector;
             let head = foot + rise * self.layers as f32;
@@ -220,45 +260,37 @@ impl Map {
                     *miss = missed_again(*miss, eyesight.chance(point.coords.norm()) * whole);
                 }
             }
-            if floor_level(view, foot.z, height) > STEP {
-                through &= !2;
-            }
             let column = &mut self.columns[at];
             let gone = if view.noise().at(foot.z) < 0.2 * CELL { through } else { column.fading & through };
             (column.solid, column.upright) = (column.solid & !gone, column.upright & !gone);
             column.fading = (column.fading | through) & column.solid;
             column.free |= through & !column.solid;
             column.fresh |= through & !column.solid;
-            if through & 2 != 0 && column.solid == 0 {
-                column.seen_at = self.driven;
+            if through & ON_FLOOR != 0 && column.solid == 0 {
+                column.seen_at = self.slip;
             }
         }
     }
 
-    fn mark(&mut self, view: &Pyramid, level: &Level, start_from_camera: &Pose) {
-        let rotation = start_from_camera.rotation.to_rotation_matrix();
-        for pixel in Window::whole(level.intrinsics.size).grid(1) {
-            let Some(seen) = level.point(pixel).filter(|seen| view.noise().at(seen.z) < WORST_NOISE) else { continue };
-            let point = rotation * seen + start_from_camera.translation.vector;
+    fn surfaces(&self, view: &Pyramid, camera_from_start: &Pose) -> Vec<Surface> {
+        let (level, start_from_camera) =
+            (&view.levels()[view.index_within(MAX_PIXELS / 4)], camera_from_start.inverse());
+        let (rotation, eye) = (start_from_camera.rotation.to_rotation_matrix(), start_from_camera.translation.vector);
+        let surface = |pixel| {
+            let seen = level.point(pixel).filter(|seen| view.noise().at(seen.z) < WORST_NOISE)?;
+            let point = rotation * seen + eye;
+            let floor = FLOOR[0] + FLOOR[1] * seen.z + FLOOR[2] * view.noise().at(seen.z) * eye.z / seen.z.max(eye.z);
             let layer = ((point.z / CELL + 0.5) as usize).max(1);
-            let floor = floor_level(view, seen.z, start_from_camera.translation.z);
-            // Far away, the lowest layer stays unseen, so stray depths need not be taken for obstacles.
-            let is_raised = point.z > (if floor > STEP { 2.5 * floor } else { floor }) && layer < self.layers;
-            let Some(at) = self.column(&point.xy()).filter(|_| is_raised) else { continue };
-            let (column, bit) = (&mut self.columns[at], 1 << layer);
-            (column.solid, column.free, column.fading) = (column.solid | bit, column.free & !bit, column.fading & !bit);
-            column.seen_at = self.driven;
-            if column.upright & bit == 0 && level.normal(pixel, 1).is_some_and(|normal| (rotation * normal).z < 0.8) {
-                column.upright |= bit;
-            }
-        }
+            let is_raised = point.z > floor && layer < self.layers;
+            let at = self.column(&point.xy()).filter(|_| is_raised)?;
+            Some(Surface {
+                at,
+                layer,
+                is_upright: level.normal(pixel, 1).is_some_and(|normal| (rotation * normal).z < 0.8),
+            })
+        };
+        Window::whole(level.intrinsics.size).grid(1).filter_map(surface).collect()
     }
-}
-
-/// How high the floor may seem at a depth, to a camera at a height.
-#[inline]
-fn floor_level(view: &Pyramid, depth: f32, height: f32) -> f32 {
-    FLOOR[0] + FLOOR[1] * depth + 3.0 * view.noise().at(depth) * height / depth.max(height)
 }
 
 /// The chance of a miss after one more look. Looks share their faults, so a further one counts by half.

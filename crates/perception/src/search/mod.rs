@@ -172,14 +172,20 @@ impl Search {
         if let Err(reason) = self.arrive(&view, heading) {
             return Ok(Err(reason));
         }
-        let eyesight = self.observer.observe(&pyramid, &camera_from_start, self.map.driven, &self.settings)?;
+        // A base that steers by odometry arrives where it was sent even after a jump. Only the frame can tell.
+        let start = Instant::now();
+        if self.map.is_contradicted(&pyramid, &camera_from_start) {
+            return Ok(Err(Reason::OdometryJumped));
+        }
+        self.planning = start.elapsed();
+        let eyesight = self.observer.observe(&pyramid, &camera_from_start, self.map.slip, &self.settings.sector)?;
         let start = Instant::now();
         self.views.push(view);
         self.map.add(&pyramid, &camera_from_start, &eyesight);
-        self.map.age(robot.drift);
+        self.map.age();
         self.map.clear(&place, robot.radius);
         let action = self.plan(&eyesight, &camera_from_start, heading);
-        self.planning = start.elapsed();
+        self.planning += start.elapsed();
         Ok(action)
     }
 
@@ -191,11 +197,16 @@ impl Search {
             Ending::Arrived if pending.has_failed || !is_aimed => Ending::Short,
             ending => ending,
         };
+        let (order, robot) = (&pending.order, &self.settings.robot);
+        // A base that is off its orders, and does not know why, may be that far off on the map too.
+        self.map.slip +=
+            robot.drift * order.length() + if pending.has_failed { 0.0 } else { order.error(&view.place, heading) };
         if ending == Ending::Arrived {
-            self.map.driven += pending.order.length();
             self.map.tried(&pending.voxels);
         } else {
-            self.map.driven += (view.place - pending.order.path[0]).norm();
+            let was_stopped = (view.place - order.path[0]).norm() > CELL || !self.refused.is_empty();
+            let onwards = order.onwards(&view.place).filter(|_| pending.has_failed && was_stopped && !order.is_free);
+            onwards.into_iter().for_each(|way| self.map.bar(&(view.place + way * (robot.radius + 2.5 * CELL))));
             self.refused.push(pending.view);
         }
         self.watchdog.moved(ending)

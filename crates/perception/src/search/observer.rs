@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use scanlore_camera::{Pose, Pyramid};
 
 use super::leads::{self, DECISIVE, Look};
-use super::{Eyesight, Lead, SearchSettings};
+use super::{Eyesight, Lead, Sector};
 use crate::engine::{Attempt, Inquiry};
 use crate::{Effort, Engine, Error, Interpretation, ObjectReport, Selector, Wanted};
 
@@ -40,8 +40,8 @@ impl Observer {
         &mut self,
         view: &Pyramid,
         camera_from_start: &Pose,
-        driven: f32,
-        settings: &SearchSettings,
+        slip: f32,
+        sector: &Sector,
     ) -> Result<Eyesight, Error> {
         let (engine, object, camera) = (&*self.engine, self.object, view.full().intrinsics);
         let (target, wanted) = (&engine.targets[object], [Wanted { object, instances: Some(ROOM) }]);
@@ -69,21 +69,17 @@ impl Observer {
             if is_hit { self.selector.hit(cue) } else { self.selector.miss(cue, in_view) }
         }
         let eyesight = Eyesight::new(engine, object, whole, camera, view.noise());
-        let look = Look {
-            target,
-            eyesight: &eyesight,
-            start_from_camera: camera_from_start.inverse(),
-            driven,
-            drift: settings.robot.drift,
-        };
+        let (start_from_camera, exposure) =
+            (camera_from_start.inverse(), |pose: &Pose| engine.verifier.exposure(view, object, pose));
+        let look = Look { target, eyesight: &eyesight, start_from_camera, slip, exposure: &exposure };
         let mut sightings = inquiry.sightings(0);
         // Outside the sector, the corners of walls and shelves would keep the robot busy.
         sightings.retain(|sighting| {
             let centre = look.start_from_camera * sighting.poses[0].pose * target.centre;
-            let beyond = settings.sector.gap(&centre.xy()).max(centre.z - settings.sector.height);
-            beyond < target.diameter + look.drift * driven || sighting.odds.ln() >= DECISIVE
+            let beyond = sector.gap(&centre.xy()).max(centre.z - sector.height);
+            beyond < target.diameter + slip || sighting.odds.ln() >= DECISIVE
         });
-        leads::update(&mut self.leads, &sightings, &look, |pose| engine.verifier.exposure(view, object, pose));
+        leads::update(&mut self.leads, &sightings, &look);
         self.report = inquiry.reports.pop();
         Ok(eyesight)
     }

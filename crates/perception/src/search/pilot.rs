@@ -11,6 +11,8 @@ use super::{Knowledge, Place, View};
 /// The columns of a route, past the safe ones, that a look should open, and those of them that stop the robot at once.
 const AHEAD: usize = 30;
 const NEXT: usize = 2;
+/// Those that are so near that a look which leaves them unseen has failed.
+const SURELY: usize = 12;
 /// The columns before the unseen part from which it may be looked at. From afar, one view shows floor and top.
 const STOPS: [usize; 4] = [0, 8, 16, 24];
 
@@ -43,7 +45,7 @@ pub(super) fn next_leg(knowledge: &Knowledge, goal: &Place) -> Option<Leg> {
             let layers = if std::mem::replace(&mut is_listed[at], true) {
                 0
             } else {
-                map.body & !(map.columns[at].fresh | map.columns[at].solid)
+                map.body & !(map.columns[at].fresh | map.columns[at].solid | map.columns[at].tried)
             };
             unseen.extend(
                 bits(layers)
@@ -52,8 +54,8 @@ pub(super) fn next_leg(knowledge: &Knowledge, goal: &Place) -> Option<Leg> {
             );
         }
     }
-    let next = || unseen.iter().filter(|(_, step)| *step < NEXT).map(|(voxel, _)| *voxel);
-    let (point, urgent) = (|(at, layer): Voxel| map.voxel(at, layer), next().count() as f32);
+    let within = |steps| unseen.iter().filter(move |(_, step)| *step < steps).map(|(voxel, _)| *voxel);
+    let (point, urgent) = (|(at, layer): Voxel| map.voxel(at, layer), within(NEXT).count() as f32);
     let look_from = |stop: usize| {
         let place = if stop == 0 { knowledge.view().place } else { map.place(route[stop]) };
         let (mut aim, eye) = (Aim::new(knowledge, &place), knowledge.eye(&place));
@@ -62,14 +64,14 @@ pub(super) fn next_leg(knowledge: &Knowledge, goal: &Place) -> Option<Leg> {
             aim.add(&point(voxel), 0.0, if step < NEXT { 2.0 / urgent } else { 1.0 / unseen.len() as f32 });
         }
         let (view, gain) = aim.best();
-        let shown: Vec<Voxel> =
-            next().filter(|&voxel| is_visible(&point(voxel)) && knowledge.shows(&view, &point(voxel))).collect();
+        let is_shown = |voxel: &Voxel| is_visible(&point(*voxel)) && knowledge.shows(&view, &point(*voxel));
+        let shown: Vec<Voxel> = within(SURELY).filter(is_shown).collect();
         // Each step on the way is one that need not be driven blind later, but may be in vain.
-        (!shown.is_empty()).then_some((gain - 0.002 * stop as f32, stop, view, shown))
+        within(NEXT).any(|voxel| is_shown(&voxel)).then_some((gain - 0.002 * stop as f32, stop, view, shown))
     };
     let looks = STOPS.into_iter().filter_map(|back| look_from((safe - 1).saturating_sub(back)));
     Some(match looks.max_by(|a, b| a.0.total_cmp(&b.0)) {
         Some((_, stop, view, shown)) => Leg::Look(routes.straightened(map, &route[..=stop]), view, shown),
-        None => Leg::Blind(next().collect()),
+        None => Leg::Blind(within(NEXT).collect()),
     })
 }

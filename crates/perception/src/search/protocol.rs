@@ -99,7 +99,9 @@ impl fmt::Display for Reason {
             Self::Unsure => "something is probably the object, but no view settles it or its pose",
             Self::MotionFailed => "four motions in a row were refused or not finished",
             Self::CameraStalled => "three frames in a row were missing, repeated or without depth",
-            Self::OdometryJumped => "the odometry is where no motion could have led, so the map no longer fits",
+            Self::OdometryJumped => {
+                "the odometry has jumped, or much of the room has changed, so the map no longer fits"
+            }
         })
     }
 }

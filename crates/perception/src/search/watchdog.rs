@@ -3,6 +3,7 @@
 use std::f32::consts::{PI, TAU};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use nalgebra::Vector2;
 use scanlore_camera::Pyramid;
 
 use super::{Place, Reason};
@@ -39,6 +40,17 @@ impl Order {
         self.path.windows(2).map(|pair| (pair[1] - pair[0]).norm()).sum()
     }
 
+    /// How far from its orders the base is, as the metres by which that moves something an arm's length away.
+    pub(super) fn error(&self, place: &Place, heading: f32) -> f32 {
+        (place - self.path[self.path.len() - 1]).norm() + turn(self.headings[1], heading).abs()
+    }
+
+    /// The unit direction in which it would drive on from a place, if it drives at all.
+    pub(super) fn onwards(&self, place: &Place) -> Option<Vector2<f32>> {
+        let legs = self.path.windows(2).map(|leg| from_leg(leg, place));
+        legs.min_by(|a, b| a.0.total_cmp(&b.0))?.1.try_normalize(1e-3)
+    }
+
     pub(super) fn ending(&self, place: &Place, heading: f32, has_failed: bool) -> Ending {
         let (first, last) = (self.path[0], self.path[self.path.len() - 1]);
         let reach = OFF_PATH[0] + OFF_PATH[1] * self.length();
@@ -48,14 +60,18 @@ impl Order {
         }
         // A base that says that it failed may have stopped within a turn.
         let is_on_leg = |leg: &[Place]| {
-            let way = leg[1] - leg[0];
-            let nearest = leg[0] + way * ((place - leg[0]).dot(&way) / (way.norm_squared() + 1e-9)).clamp(0.0, 1.0);
-            (place - nearest).norm() < reach
-                && (has_failed || faces(way.y.atan2(way.x)) || self.headings.into_iter().any(faces))
+            let (gap, way) = from_leg(leg, place);
+            gap < reach && (has_failed || faces(way.y.atan2(way.x)) || self.headings.into_iter().any(faces))
         };
         let has_wandered = self.is_free && has_failed && (place - first).norm() < 2.0 * self.length() + 1.0;
         if has_wandered || self.path.windows(2).any(is_on_leg) { Ending::Short } else { Ending::Jumped }
     }
+}
+
+/// The distance to a straight leg, and the leg as a vector.
+fn from_leg(leg: &[Place], place: &Place) -> (f32, Vector2<f32>) {
+    let (way, offset) = (leg[1] - leg[0], place - leg[0]);
+    ((offset - way * (offset.dot(&way) / (way.norm_squared() + 1e-9)).clamp(0.0, 1.0)).norm(), way)
 }
 
 /// Counts faults in a row.

@@ -13,7 +13,7 @@ use super::{Prop, Tabletop};
 /// The metres between checks for a collision.
 const STRIDE: f64 = 0.02;
 /// It rolls over anything lower.
-const WHEEL_STEP: f32 = 0.04;
+const WHEEL_STEP: f32 = 0.05;
 /// At a drift of 1, the standard deviations of a distance's scale, of a turn's, and of the radians that it veers in a metre.
 const ERRORS: [f64; 3] = [0.01, 0.004, 0.005];
 

@@ -20,7 +20,7 @@ const SAME_PLACE: f32 = 0.3;
 /// The share of a hidden site's mass that is gained by seeing it at all, even from too far to recognise anything.
 const UNVEILED: f32 = 0.5;
 /// No view is worth taking for less mass.
-const SPENT: f32 = 0.06;
+const SPENT: f32 = 0.05;
 /// The mass of the leads together, if each fits as well as the object would.
 const LEADS: f32 = 10.0;
 /// The log odds of the object itself are about the first, less the second over the sharpness.
@@ -62,11 +62,12 @@ impl SearchPolicy for GainPolicy {
             let most = if lead.log_odds > DECISIVE { 2 * MAX_LOOKS } else { MAX_LOOKS };
             lead.looks.iter().filter(is_sharp).count() >= most || lead.looks.len() >= 4 * MAX_LOOKS
         };
-        if let Some((index, _)) = open().find(|(_, lead)| lead.is_sure() && lead.is_sharp()) {
+        if let Some((index, _)) = open().find(|(_, lead)| lead.is_sure() && (lead.is_sharp() || is_examined(lead))) {
             return Decision::Object(index);
         }
-        if let Some((index, _)) = open().find(|(_, lead)| weight(lead) < HOPELESS || is_examined(lead)) {
-            return Decision::NotAnObject(index);
+        if let Some((index, lead)) = open().find(|(_, lead)| weight(lead) < HOPELESS || is_examined(lead)) {
+            // If it is the object, and only its pose stays unclear, there is nothing else to look for.
+            return if lead.last_log_odds > DECISIVE { Decision::Spent } else { Decision::NotAnObject(index) };
         }
         let stakes = Stakes::new(knowledge);
         match stakes.best_offer() {
