@@ -67,7 +67,11 @@ pub(super) struct Keys(Vec<Yaml>);
 impl Keys {
     pub(super) fn add(&mut self, text: &str) -> Parsed<()> {
         // OpenCV's first line, `%YAML:1.0`, is not YAML.
-        let lines: Vec<&str> = text.lines().map(|line| if line.starts_with("%YAML") { "" } else { line }).collect();
+        let lines: Vec<&str> = text
+            .lines()
+            .flat_map(|line| line.split('\r'))
+            .map(|line| if line.starts_with("%YAML") { "" } else { line })
+            .collect();
         let documents =
             YamlLoader::load_from_str(&lines.join("\n")).map_err(|cause| format!("it is not valid YAML: {cause}"))?;
         self.0.extend(documents.into_iter().find(Yaml::is_hash));

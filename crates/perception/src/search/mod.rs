@@ -16,6 +16,7 @@ mod routes;
 mod settings;
 mod watchdog;
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use nalgebra::{Isometry3, Point3};
@@ -70,11 +71,7 @@ struct Pending {
 
 impl Search {
     /// A search for one of an engine's objects, by the default policy. Fails on a setting that is out of range.
-    pub fn new(
-        engine: impl Into<std::sync::Arc<Engine>>,
-        object: usize,
-        settings: SearchSettings,
-    ) -> Result<Self, Error> {
+    pub fn new(engine: impl Into<Arc<Engine>>, object: usize, settings: SearchSettings) -> Result<Self, Error> {
         settings.check()?;
         let (observer, map) = (Observer::new(engine.into(), object)?, Map::new(&settings));
         Ok(Self {
@@ -174,7 +171,7 @@ impl Search {
         }
         // A base that steers by odometry arrives where it was sent even after a jump. Only the frame can tell.
         let start = Instant::now();
-        if self.map.is_contradicted(&pyramid, &camera_from_start) {
+        if !self.views.is_empty() && self.map.is_contradicted(&pyramid, &camera_from_start) {
             return Ok(Err(Reason::OdometryJumped));
         }
         self.planning = start.elapsed();

@@ -1,86 +1,25 @@
-//! A furnished room with an object in it, for a robot that starts at the origin and faces along x.
+//! Laying out a room: the furniture, then the things, then the object and what hides it.
 
-use std::f32::consts::{FRAC_PI_4, PI};
+use std::f32::consts::PI;
 use std::sync::Arc;
 
-use nalgebra::{Isometry2, Point2, Vector2};
+use nalgebra::{Point2, Vector2};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use scanlore_camera::{Mesh, Point, Pose, Vector, look_at};
 
-use super::tabletop::{Rest, any_thing};
-use super::things::{self, ink};
-use super::{Light, Prop, Sensor, Tabletop};
+use super::{CLEAR, Furniture, Placement, RoomError, RoomPlan};
+use crate::rgbd::tabletop::{Rest, any_thing};
+use crate::rgbd::things::{self, ink};
+use crate::rgbd::{Light, Prop, Sensor, Tabletop};
 
-/// Nothing stands this near to the start.
-const CLEAR: f32 = 0.7;
 /// The least gap between pieces of furniture that are not given, and the least room behind the sector.
 const AISLE: f32 = 0.9;
 const WALL_HEIGHT: f32 = 2.5;
-const TABLE_TOP: f32 = 0.04;
 /// The largest share of a hidden object that shows from the start, and the least of one in view.
 const HIDDEN: f32 = 0.02;
 const IN_VIEW: f32 = 0.7;
 const TRIES: usize = 400;
-
-/// Where the object is.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Placement {
-    /// Anywhere in the sector, in view from the start.
-    Visible,
-    /// Anywhere in the sector, out of view from the start.
-    Hidden,
-    /// At this x and y, on whatever furniture is there.
-    At {
-        /// The place.
-        position: [f32; 2],
-        /// Whether a box is put in front of it.
-        is_hidden: bool,
-    },
-}
-
-/// A table, or a solid box, that stands on the floor.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Furniture {
-    /// The x and y of its middle.
-    pub position: [f32; 2],
-    /// Its turn about z.
-    pub heading: f32,
-    /// Its sides along x and y, and its height.
-    pub size: [f32; 3],
-    /// Whether it is a top on four legs.
-    pub is_table: bool,
-}
-
-/// What a room should hold.
-#[derive(Clone, Debug)]
-pub struct RoomPlan {
-    /// The object to be found.
-    pub object: Arc<Mesh>,
-    /// Where it goes.
-    pub placement: Placement,
-    /// Whether it is taken away again, which leaves the room as it would be with it.
-    pub is_absent: bool,
-    /// Things that look like it.
-    pub decoys: Vec<Arc<Mesh>>,
-    /// The number of other things.
-    pub clutter: usize,
-    /// The furniture. Without any, some is drawn at random.
-    pub furniture: Vec<Furniture>,
-    /// The share of ordinary light.
-    pub light: f32,
-    /// The reach of the sector in which things lie.
-    pub range: f32,
-    /// The angle from its middle to its sides.
-    pub half_angle: f32,
-    /// The height from which the object is hidden or in view.
-    pub eye_height: f32,
-}
-
-/// A [`RoomPlan`] that cannot be met.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the room cannot be laid out: {0}")]
-pub struct RoomError(&'static str);
 
 struct Builder<'a> {
     plan: &'a RoomPlan,
@@ -91,101 +30,27 @@ struct Builder<'a> {
     taken: Vec<(Point, f32)>,
 }
 
-impl RoomPlan {
-    /// The object in view, among twelve other things, in the sector of 4 m and 90°.
-    pub fn new(object: Arc<Mesh>) -> Self {
-        Self {
-            object,
-            placement: Placement::Visible,
-            is_absent: false,
-            decoys: Vec::new(),
-            clutter: 12,
-            furniture: Vec::new(),
-            light: 1.0,
-            range: 4.0,
-            half_angle: FRAC_PI_4,
-            eye_height: 1.1,
-        }
+pub(super) fn build(plan: &RoomPlan, seed: u64) -> Result<Tabletop, RoomError> {
+    let random = Pcg64Mcg::seed_from_u64(seed);
+    let mut builder = Builder { plan, random, furniture: plan.furniture.clone(), props: Vec::new(), taken: Vec::new() };
+    builder.furnish();
+    for decoy in &plan.decoys {
+        builder.scatter(decoy.clone())?;
     }
-
-    /// The room of a seed. Its one object, if it is there, is the one to be found.
-    pub fn build(&self, seed: u64) -> Result<Tabletop, RoomError> {
-        self.check()?;
-        let random = Pcg64Mcg::seed_from_u64(seed);
-        let mut builder =
-            Builder { plan: self, random, furniture: self.furniture.clone(), props: Vec::new(), taken: Vec::new() };
-        builder.furnish();
-        for decoy in &self.decoys {
-            builder.scatter(decoy.clone())?;
-        }
-        // Clutter is never tiny or huge, whatever the object is.
-        let size = (2.0 * self.object.ball().1).clamp(0.12, 0.3);
-        for _ in 0..self.clutter {
-            let thing = any_thing(size * builder.random.random_range(0.8..1.4), &mut builder.random);
-            builder.scatter(thing.into())?;
-        }
-        // A box that hides nothing keeps the one that does from giving the object away.
-        let blind = builder.blind(builder.plan.object.ball().1, 0.3);
-        builder.scatter_upright(blind);
-        let object = builder.place_object()?;
-        builder.enclose();
-        let mut light = Light::any(&mut builder.random);
-        light.gains *= self.light.powf(1.0 / light.contrast);
-        Ok(Tabletop {
-            objects: Vec::from_iter((!self.is_absent).then_some(object)),
-            others: builder.props,
-            light,
-            seed,
-        })
+    // Clutter is never tiny or huge, whatever the object is.
+    let size = (2.0 * plan.object.ball().1).clamp(0.12, 0.3);
+    for _ in 0..plan.clutter {
+        let thing = any_thing(size * builder.random.random_range(0.8..1.4), &mut builder.random);
+        builder.scatter(thing.into())?;
     }
-
-    fn check(&self) -> Result<(), RoomError> {
-        let is_sound = |piece: &Furniture| {
-            piece.size.iter().all(|side| (0.1..20.0).contains(side))
-                && piece.heading.is_finite()
-                && (CLEAR..30.0).contains(&piece.gap(Point2::origin()))
-        };
-        let faults = [
-            ("the sector must reach 1.5 to 10 m", (1.5..=10.0).contains(&self.range)),
-            ("the sector's half angle must be up to half a turn", self.half_angle > 0.0 && self.half_angle <= PI),
-            ("the light must be from 0 to 10", (0.0..=10.0).contains(&self.light)),
-            ("it can hold 200 things and 200 pieces of furniture", self.clutter.max(self.furniture.len()) <= 200),
-            (
-                "furniture needs sides of 0.1 to 20 m, and must be 0.7 to 30 m from the start",
-                self.furniture.iter().all(is_sound),
-            ),
-        ];
-        faults.into_iter().find(|(_, is_met)| !is_met).map_or(Ok(()), |(cause, _)| Err(RoomError(cause)))
-    }
-}
-
-impl Furniture {
-    /// How far a point is outside its footprint, or minus how far inside.
-    fn gap(&self, point: Point2<f32>) -> f32 {
-        let own = Isometry2::new(self.position.into(), self.heading).inverse_transform_point(&point);
-        let beyond = own.coords.abs() - Vector2::new(self.size[0], self.size[1]) / 2.0;
-        beyond.sup(&Vector2::zeros()).norm() + beyond.max().min(0.0)
-    }
-
-    fn corners(&self) -> [Point2<f32>; 4] {
-        let corner = |[x, y]: [f32; 2]| Point2::new(x * self.size[0], y * self.size[1]);
-        [[0.5, 0.5], [0.5, -0.5], [-0.5, 0.5], [-0.5, -0.5]]
-            .map(|at| Isometry2::new(self.position.into(), self.heading) * corner(at))
-    }
-
-    /// The sides and the middle of each of its blocks.
-    fn blocks(&self) -> Vec<([f32; 3], Vector)> {
-        let [length, width, height] = self.size;
-        if !self.is_table {
-            return vec![(self.size, Vector::z() * height / 2.0)];
-        }
-        let leg = |[x, y]: [f32; 2]| {
-            let under = height - TABLE_TOP;
-            ([0.05, 0.05, under], Vector::new(x * (length - 0.1), y * (width - 0.1), under) / 2.0)
-        };
-        let top = ([length, width, TABLE_TOP], Vector::z() * (height - TABLE_TOP / 2.0));
-        [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]].map(leg).into_iter().chain([top]).collect()
-    }
+    // A box that hides nothing keeps the one that does from giving the object away.
+    let blind = builder.blind(plan.object.ball().1, 0.3);
+    builder.scatter_upright(blind);
+    let object = builder.place_object()?;
+    builder.enclose();
+    let mut light = Light::any(&mut builder.random);
+    light.gains *= plan.light.powf(1.0 / light.contrast);
+    Ok(Tabletop { objects: Vec::from_iter((!plan.is_absent).then_some(object)), others: builder.props, light, seed })
 }
 
 impl Builder<'_> {
