@@ -3,6 +3,7 @@
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64Mcg;
+use rustc_hash::FxHashSet;
 use scanlore_camera::{Image, Level, Point, Pyramid, Vector, Window};
 
 use super::Region;
@@ -16,6 +17,8 @@ const DRAWS: usize = 200;
 const LEAST_PLANE: f32 = 0.12;
 /// A second thing of this share of the pixels makes it unclear which is meant.
 const RIVAL: f32 = 0.3;
+/// What is lower than this many of a plane's tolerances may be its noise.
+const SKIRT: f32 = 2.5;
 
 type Pixels = Vec<[usize; 2]>;
 
@@ -48,7 +51,10 @@ pub(super) fn object_pixels(view: &Pyramid, region: &Region) -> Result<Pixels, E
                     && 2 * middle.iter().filter(|point| plane.side(view, point) < 0).count() < middle.len()
             });
             let found = parts(view, &window, |_, point| planes.iter().all(|plane| plane.side(view, point) > 0));
-            (main_parts(level, found), "nothing stands out from its surroundings in the box")
+            (
+                planes.iter().fold(main_parts(level, found), |pixels, plane| plane.without_skirt(view, pixels)),
+                "nothing stands out from its surroundings in the box",
+            )
         }
         Region::Alone => (
             lone_object(view, &whole)?,
@@ -76,7 +82,7 @@ fn lone_object(view: &Pyramid, whole: &Window) -> Result<Pixels, Error> {
         let rivals = things[1..]
             .iter()
             .filter(|part| part.len() as f32 > RIVAL * largest && stands(part) && !is_near(level, &things[0], part));
-        Some((rivals.count(), main_parts(level, things)))
+        Some((rivals.count(), plane.without_skirt(view, main_parts(level, things))))
     };
     match planes(view, whole, |_| true).iter().filter_map(on).min_by_key(|(_, pixels)| pixels.len()) {
         Some((rivals @ 1.., _)) => {
@@ -87,6 +93,31 @@ fn lone_object(view: &Pyramid, whole: &Window) -> Result<Pixels, Error> {
 }
 
 impl Plane {
+    /// Without the low pixels that are under no high ones: bumps of noise on the support, which touch the object.
+    fn without_skirt(&self, view: &Pyramid, mut pixels: Pixels) -> Pixels {
+        let Some(side) = pixels.first().map(|&at| 2.0 * view.noise().at(view.full().texels[at].depth)) else {
+            return pixels;
+        };
+        let cell_and_is_high = |at: &[usize; 2]| {
+            let point = view.full().intrinsics.lift(*at, view.full().texels[*at].depth);
+            let height = self.normal.dot(&(point - self.point));
+            ((point - self.normal * height).map(|value| (value / side).floor() as i32), height > SKIRT * side)
+        };
+        let high: Vec<_> =
+            pixels.iter().map(cell_and_is_high).filter_map(|(cell, is_high)| is_high.then_some(cell)).collect();
+        // A flat object is all low.
+        if 2 * high.len() > pixels.len() {
+            let covered: FxHashSet<_> = high.into_iter().collect();
+            let is_covered = |cell: nalgebra::Point3<i32>| {
+                (0..27).any(|to| {
+                    covered.contains(&(cell + nalgebra::Vector3::new(to % 3, to / 3 % 3, to / 9).add_scalar(-1)))
+                })
+            };
+            pixels.retain(|at| is_covered(cell_and_is_high(at).0));
+        }
+        pixels
+    }
+
     /// 1 if a point is clearly before it, -1 if clearly behind, and else 0.
     fn side(&self, view: &Pyramid, point: &Point) -> i8 {
         let height = self.normal.dot(&(point - self.point)) / (2.0 * view.noise().at(point.z));
