@@ -8,7 +8,8 @@ use nalgebra::{Isometry2, Point2, Vector2};
 use scanlore::camera::{Capture, Mesh, Stance};
 use scanlore::episode::{Episode, Policy};
 use scanlore::perception::search::{
-    Action, Decision, Event, Footing, Knowledge, Motion, Place, Purpose, Reason, Search, SearchPolicy, Sector, Verdict,
+    Action, Decision, Event, Footing, Knowledge, Motion, Place, Purpose, Reason, Search, SearchPolicy, SearchSettings,
+    Sector, Verdict,
 };
 use scanlore::recognition::Settings;
 use scanlore::scenario::{Quarry, Scenario};
@@ -275,6 +276,23 @@ fn a_robot_that_is_walled_in_does_not_call_the_object_absent() {
         vec![wall([0.9, 0.0], across), wall([-0.9, 0.0], across), wall([0.0, 0.9], along), wall([0.0, -0.9], along)];
     let plan = RoomPlan { furniture, placement: Placement::Hidden, ..CARTON.plan() };
     let mut rig = Rig::new(CARTON.episode(&plan, Default::default(), 0).unwrap());
+    assert_eq!(rig.finish(Rig::obey), Verdict::GaveUp(Reason::NoWay));
+}
+
+#[test]
+fn a_robot_that_is_fenced_in_does_not_call_the_object_absent_from_afar() {
+    let fence = |position, size| Furniture { position, heading: 0.0, size, is_table: false };
+    let (across, along) = ([0.1, 2.0, 0.12], [2.0, 0.1, 0.12]);
+    let furniture = vec![
+        fence([0.9, 0.0], across),
+        fence([-0.9, 0.0], across),
+        fence([0.0, 0.9], along),
+        fence([0.0, -0.9], along),
+    ];
+    let plan = RoomPlan { furniture, is_absent: true, clutter: 2, ..CARTON.plan() };
+    let mut settings = SearchSettings::default();
+    settings.sector.range = 5.5;
+    let mut rig = Rig::new(CARTON.episode(&plan, settings, 0).unwrap());
     assert_eq!(rig.finish(Rig::obey), Verdict::GaveUp(Reason::NoWay));
 }
 

@@ -8,7 +8,7 @@ use crate::{Conditions, Engine};
 const STEP: f32 = 0.05;
 const STEPS: usize = 200;
 /// The sharpness at which the check lets half of the objects in view through as leads.
-const NOTICED: f32 = 9.5;
+pub(super) const NOTICED: f32 = 9.5;
 /// The sharpness from which a pose is good to a tenth of the diameter.
 pub(super) const SHARP: f32 = 12.0;
 /// The cues' likelihoods allow for a crowded view. For a lead, which may be faint, a miss is rarer by this power.

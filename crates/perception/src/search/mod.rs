@@ -224,7 +224,7 @@ impl Search {
             };
             match self.policy.decide(&knowledge) {
                 Decision::Object(index) => return self.found(index, camera_from_start),
-                Decision::Spent => return self.spent(),
+                Decision::Spent => return self.spent(knowledge.out_of_reach()),
                 Decision::NotAnObject(index) => {
                     routes = Some(knowledge.routes);
                     self.observer.dismiss(index);
@@ -251,8 +251,8 @@ impl Search {
         }))
     }
 
-    fn spent(&self) -> Result<Action, Reason> {
-        let unseen = self.map.unseen(&self.settings.sector);
+    fn spent(&self, out_of_reach: f32) -> Result<Action, Reason> {
+        let unseen = self.map.unseen(&self.settings.sector).max(out_of_reach);
         match unseen {
             _ if self.leads().iter().any(|lead| lead.probability() > 0.95) => Err(Reason::Unsure),
             ..MOST_UNSEEN => Ok(Action::Stop(Verdict::Absent { unseen })),

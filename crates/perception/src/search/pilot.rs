@@ -6,6 +6,7 @@ use super::aim::Aim;
 use super::belief::bits;
 use super::map::CELL;
 use super::routes::Routes;
+use super::watchdog::turn;
 use super::{Knowledge, Place, View};
 
 /// The columns of a route, past the safe ones, that a look should open, and those of them that stop the robot at once.
@@ -64,6 +65,11 @@ pub(super) fn next_leg(knowledge: &Knowledge, goal: &Place) -> Option<Leg> {
             aim.add(&point(voxel), 0.0, if step < NEXT { 2.0 / urgent } else { 1.0 / unseen.len() as f32 });
         }
         let (view, gain) = aim.best();
+        // What a look has just left unseen, the same look will leave unseen again.
+        let mut from_here = knowledge.views.iter().rev().take_while(|old| (old.place - place).norm() < CELL);
+        if from_here.any(|old| turn(old.yaw, view.yaw).abs() + (old.tilt - view.tilt).abs() < 0.02) {
+            return None;
+        }
         let is_shown = |voxel: &Voxel| is_visible(&point(*voxel)) && knowledge.shows(&view, &point(*voxel));
         let shown: Vec<Voxel> = within(SURELY).filter(is_shown).collect();
         // Each step on the way is one that need not be driven blind later, but may be in vain.

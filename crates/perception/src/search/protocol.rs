@@ -70,7 +70,8 @@ pub enum Verdict {
     },
     /// No view is left in which the object is likely to show.
     Absent {
-        /// The share of the sector's volume that no view has reached, such as the inside of furniture.
+        /// The share of the sector's volume that no view has reached, such as the inside of furniture, or that none
+        /// could come near enough to.
         unseen: f32,
     },
     /// It could not go on.
