@@ -16,3 +16,9 @@ pub fn class_colour(rank: u32) -> [u8; 3] {
     let [_, red, green, blue] = COLOURS[rank.min(DISTINCT + 1) as usize].to_be_bytes();
     [red, green, blue]
 }
+
+/// The same for a page.
+pub(crate) fn css_colour(rank: u32) -> String {
+    let [red, green, blue] = class_colour(rank);
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}

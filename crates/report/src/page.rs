@@ -4,9 +4,9 @@ use askama::Template;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rayon::prelude::*;
 
-use crate::colour::DISTINCT;
+use crate::colour::{DISTINCT, css_colour};
 use crate::plan::Plan;
-use crate::{ClassRow, CloudView, DiscoveryReport, Error, class_colour};
+use crate::{ClassRow, CloudView, DiscoveryReport, Error};
 
 const MAX_CLOUDS: usize = 12;
 const MAX_CLASSES: usize = 100;
@@ -65,8 +65,7 @@ impl Page<'_> {
     }
 
     fn colour(&self, rank: &u32) -> String {
-        let [red, green, blue] = class_colour(*rank);
-        format!("#{red:02x}{green:02x}{blue:02x}")
+        css_colour(*rank)
     }
 
     fn distinct(&self) -> u32 {

@@ -4,7 +4,8 @@ use askama::Template;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use scanlore_camera::Image;
 
-use crate::{Error, class_colour};
+use crate::Error;
+use crate::colour::css_colour;
 
 /// The plot's width and height, within its margins.
 const PLOT: [f32; 2] = [800.0, 160.0];
@@ -165,9 +166,8 @@ impl Page<'_> {
             let dot = |(index, (probability, is_filled)): (usize, (f32, bool))| {
                 (self.across(index), (PLOT[1] * (1.0 - probability)).round(), probability, is_filled)
             };
-            let [red, green, blue] = class_colour(rank);
             let dots = self.report.views.iter().map(value).enumerate().map(dot).collect();
-            Series { name, colour: format!("#{red:02x}{green:02x}{blue:02x}"), dots }
+            Series { name, colour: css_colour(rank), dots }
         };
         // Green, yellow and red mean something else on the map.
         let ranks = [1, 2, 5, 7, 8, 9].into_iter().cycle();

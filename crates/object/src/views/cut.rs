@@ -42,14 +42,10 @@ pub(super) fn object_pixels(view: &Pyramid, region: &Region) -> Result<Pixels, E
             let around = window.widened(window.x.len().max(window.y.len()) / 4, whole.size());
             let mut planes = planes(view, &around, |at| !is_inside(at));
             // The top of a neighbour is no support: the object would be under it.
-            let inside: Vec<Point> = window.grid(3).filter_map(|at| level.point(at)).collect();
             let middle =
                 window.tiles([3, 3]).nth(4).into_iter().flat_map(|tile| tile.grid(2)).filter_map(|at| level.point(at));
             let middle: Vec<Point> = middle.collect();
-            planes.retain(|plane| {
-                !inside.is_empty()
-                    && 2 * middle.iter().filter(|point| plane.side(view, point) < 0).count() < middle.len()
-            });
+            planes.retain(|plane| 2 * middle.iter().filter(|point| plane.side(view, point) < 0).count() < middle.len());
             let found = parts(view, &window, |_, point| planes.iter().all(|plane| plane.side(view, point) > 0));
             (
                 planes.iter().fold(main_parts(level, found), |pixels, plane| plane.without_skirt(view, pixels)),

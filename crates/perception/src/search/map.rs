@@ -48,7 +48,7 @@ pub(super) struct Column {
 }
 
 /// A pixel that shows something above the floor.
-struct Surface {
+pub(super) struct Surface {
     at: [usize; 2],
     layer: usize,
     is_upright: bool,
@@ -164,14 +164,14 @@ impl Map {
     }
 
     /// The distance to the nearest obstacle, each grown by its doubt this many times.
-    fn beyond_obstacles(&self, times: f32) -> Image<f32> {
+    pub(super) fn beyond_obstacles(&self, times: f32) -> Image<f32> {
         self.distances(|at| (self.columns[at].solid != 0).then(|| -times * self.doubt(at)))
     }
 
     /// Whether most of what a frame shows of known places stands where the map is free, and far from any obstacle.
-    pub(super) fn is_contradicted(&self, view: &Pyramid, camera_from_start: &Pose) -> bool {
+    pub(super) fn is_contradicted(&self, surfaces: &[Surface]) -> bool {
         let (beyond, mut fits) = (self.beyond_obstacles(2.0), self.columns.map(|_| None));
-        for Surface { at, layer, .. } in self.surfaces(view, camera_from_start) {
+        for &Surface { at, layer, .. } in surfaces {
             if beyond[at] < MISFIT || self.columns[at].free >> layer & 1 != 0 {
                 fits[at] = Some(beyond[at] < MISFIT);
             }
@@ -203,12 +203,17 @@ impl Map {
         field
     }
 
+    /// The columns of a sector.
+    pub(super) fn within(&self, sector: &Sector) -> impl Iterator<Item = [usize; 2]> {
+        Window::whole(self.size()).grid(1).filter(move |&at| sector.gap(&self.place(at)) < CELL)
+    }
+
     /// The share of a sector's voxels that no view has reached.
     pub(super) fn unseen(&self, sector: &Sector) -> f32 {
-        let inside = Window::whole(self.size()).grid(1).filter(|&at| sector.gap(&self.place(at)) < CELL);
         let unseen = |at| (Self::layers_of(sector) & !(self.columns[at].free | self.columns[at].solid)).count_ones();
-        let (count, all) =
-            inside.fold((0, 0), |(count, all), at| (count + unseen(at), all + Self::layers_of(sector).count_ones()));
+        let (count, all) = self
+            .within(sector)
+            .fold((0, 0), |(count, all), at| (count + unseen(at), all + Self::layers_of(sector).count_ones()));
         count as f32 / all as f32
     }
 
@@ -218,9 +223,9 @@ impl Map {
     }
 
     /// Takes in a frame.
-    pub(super) fn add(&mut self, view: &Pyramid, camera_from_start: &Pose, eyesight: &Eyesight) {
+    pub(super) fn add(&mut self, view: &Pyramid, camera_from_start: &Pose, surfaces: &[Surface], eyesight: &Eyesight) {
         self.carve(view, &view.levels()[view.index_within(MAX_PIXELS)], camera_from_start, eyesight);
-        for Surface { at, layer, is_upright } in self.surfaces(view, camera_from_start) {
+        for &Surface { at, layer, is_upright } in surfaces {
             let (column, bit) = (&mut self.columns[at], 1 << layer);
             (column.solid, column.free, column.fading) = (column.solid | bit, column.free & !bit, column.fading & !bit);
             column.upright |= u64::from(is_upright) << layer;
@@ -272,7 +277,8 @@ impl Map {
         }
     }
 
-    fn surfaces(&self, view: &Pyramid, camera_from_start: &Pose) -> Vec<Surface> {
+    /// What a frame shows above the floor.
+    pub(super) fn surfaces(&self, view: &Pyramid, camera_from_start: &Pose) -> Vec<Surface> {
         let (level, start_from_camera) =
             (&view.levels()[view.index_within(MAX_PIXELS / 4)], camera_from_start.inverse());
         let (rotation, eye) = (start_from_camera.rotation.to_rotation_matrix(), start_from_camera.translation.vector);

@@ -171,14 +171,15 @@ impl Search {
         }
         // A base that steers by odometry arrives where it was sent even after a jump. Only the frame can tell.
         let start = Instant::now();
-        if !self.views.is_empty() && self.map.is_contradicted(&pyramid, &camera_from_start) {
+        let surfaces = self.map.surfaces(&pyramid, &camera_from_start);
+        if !self.views.is_empty() && self.map.is_contradicted(&surfaces) {
             return Ok(Err(Reason::OdometryJumped));
         }
         self.planning = start.elapsed();
         let eyesight = self.observer.observe(&pyramid, &camera_from_start, self.map.slip, &self.settings.sector)?;
         let start = Instant::now();
         self.views.push(view);
-        self.map.add(&pyramid, &camera_from_start, &eyesight);
+        self.map.add(&pyramid, &camera_from_start, &surfaces, &eyesight);
         self.map.age();
         self.map.clear(&place, robot.radius);
         let action = self.plan(&eyesight, &camera_from_start, heading);

@@ -49,7 +49,7 @@ impl Routes {
         };
         let is_unseen = |at| !robot.own_navigation && map.footing(at) == Footing::Unseen;
         let mut routes = Self {
-            open: map.distances(|at| (map.columns[at].solid != 0).then_some(0.0)),
+            open: map.beyond_obstacles(0.0),
             spare: map.distances(|at| obstacle(at).map(|berth| -robot.radius - berth)),
             seen: map.distances(|at| is_unseen(at).then_some(-robot.radius - UNSEEN_BERTH)),
             costs: Image::filled(map.size(), f32::INFINITY),

@@ -7,10 +7,9 @@ mod random;
 pub use gain::GainPolicy;
 pub use paper::PaperPolicy;
 pub use random::RandomWalk;
-use scanlore_camera::{Point, Pose, Stance, Window};
+use scanlore_camera::{Point, Pose, Stance};
 
 use super::eyesight::NOTICED;
-use super::map::CELL;
 use super::routes::Routes;
 use super::{Eyesight, Lead, Map, Place, Purpose, SearchSettings, Site, belief};
 
@@ -125,8 +124,7 @@ impl Knowledge<'_> {
     /// The share of the sector that is too far from any place in reach for the object to be noticed there.
     pub(super) fn out_of_reach(&self) -> f32 {
         let gaps = self.map.distances(|at| self.routes.cost(at).map(|_| 0.0));
-        let inside =
-            Window::whole(self.map.size()).grid(1).filter(|&at| self.settings.sector.gap(&self.map.place(at)) < CELL);
+        let inside = self.map.within(&self.settings.sector);
         let are_far: Vec<bool> = inside.map(|at| self.eyesight.sharpness(gaps[at]) < NOTICED).collect();
         are_far.iter().filter(|&&is_far| is_far).count() as f32 / are_far.len() as f32
     }
