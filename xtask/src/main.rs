@@ -5,6 +5,8 @@
 mod setup;
 mod shell;
 
+use std::path::Path;
+
 use anyhow::{Result, bail};
 
 use shell::{cargo, run, target_dir};
@@ -13,6 +15,9 @@ const USAGE: &str = "usage:
   cargo xtask demo [OPTIONS]     discover a generated street, track objects on a table, and search a room
   cargo xtask test [--all]       lints and tests; --all adds the slow ones
   cargo xtask bench [TABLE]...   quality and speed beside the peers; see docs/benchmarks.md";
+
+const PEERS: &str = "benches/peers/requirements.txt";
+const TOOLS: &str = "crates/cli/tests/tools/requirements.txt";
 
 fn main() -> Result<()> {
     let args: Vec<String> = std::env::args().skip(1).collect();
@@ -34,8 +39,9 @@ fn main() -> Result<()> {
 fn test() -> Result<()> {
     setup::rust_component("fmt", "rustfmt")?;
     setup::rust_component("clippy", "clippy")?;
-    let python = setup::python("lint", "xtask/requirements.txt")?;
+    let python = setup::python("lint", &["xtask/requirements.txt"])?;
     run(&mut cargo("fmt --all --check"))?;
+    run(&mut cargo("fmt --manifest-path crates/io/fuzz/Cargo.toml --check"))?;
     for tool in [
         "ruff check .",
         "ruff format --check .",
@@ -47,10 +53,24 @@ fn test() -> Result<()> {
     run(&mut cargo("clippy --locked -p scanlore --no-default-features -- -D warnings"))?;
     run(&mut cargo("clippy --locked -p scanlore-cli --no-default-features -- -D warnings"))?;
     let has_data = std::env::var_os("SCANLORE_DATA").is_some();
-    run(cargo("test --locked --workspace --").args(has_data.then_some("--include-ignored")))
+    run(cargo("test --locked --workspace --").args(has_data.then_some("--include-ignored")))?;
+    beside_other_tools(&setup::python("tools", &[TOOLS])?, "not slow")
+}
+
+/// The tests in Python, on the command that `cargo test` has built.
+fn beside_other_tools(python: &Path, marks: &str) -> Result<()> {
+    let mut pytest = shell::command(python);
+    pytest.env("SCANLORE", target_dir().join("debug/scanlore"));
+    run(pytest.args(["-B", "-m", "pytest", "-q", "-rs", "crates/cli/tests/tools", "-m", marks]))
 }
 
 fn slow_checks() -> Result<()> {
+    setup::open3d_libraries().and_then(|()| setup::pcl_tools())?;
+    beside_other_tools(&setup::python("slow-tools", &[TOOLS, PEERS])?, "slow")?;
+    for feature in ["", "e57", "kitti", "las", "mcap", "pcd", "ply", "rgbd", "text"] {
+        run(cargo("clippy --locked -p scanlore-io --no-default-features --features")
+            .args([feature, "--", "-D", "warnings"]))?;
+    }
     for feature in ["files", "sim"] {
         run(cargo("clippy --locked -p scanlore --no-default-features --features")
             .args([feature, "--", "-D", "warnings"]))?;
@@ -66,14 +86,17 @@ fn bench(options: &[&str]) -> Result<()> {
     let mut bench = shell::command(programs.join("scanlore-bench"));
     bench.arg("--command").arg(programs.join("scanlore"));
     let is_asked = |table| options.contains(&table) || options.first().is_none_or(|first| first.starts_with('-'));
-    if is_asked("poses") {
+    if is_asked("poses") || is_asked("files") {
         setup::open3d_libraries()?;
     }
-    if is_asked("quality") || is_asked("speed") || is_asked("poses") {
-        bench.arg("--python").arg(setup::python("peers", "benches/peers/requirements.txt")?);
+    if is_asked("quality") || is_asked("speed") || is_asked("poses") || is_asked("files") {
+        bench.arg("--python").arg(setup::python("peers", &[PEERS])?);
     }
     if is_asked("speed") {
-        bench.arg("--pcl").arg(setup::pcl_peer()?);
+        bench.arg("--pcl").arg(setup::pcl_peer("pcl")?);
+    }
+    if is_asked("files") {
+        bench.arg("--pcl-read").arg(setup::pcl_peer("pcl_read")?);
     }
     run(bench.args(options))
 }

@@ -15,20 +15,23 @@ pub(crate) fn rust_component(subcommand: &str, component: &str) -> Result<()> {
     run(command("rustup").args(["component", "add", component]))
 }
 
-/// The Python of an environment under `target/` that holds `requirements`.
-pub(crate) fn python(name: &str, requirements: &str) -> Result<PathBuf> {
+/// The Python of an environment under `target/` that holds these files of `requirements`.
+pub(crate) fn python(name: &str, requirements: &[&str]) -> Result<PathBuf> {
     let folder = target_dir().join(format!("python-{name}"));
     let (python, stamp) = (folder.join("bin/python"), folder.join("requirements.txt"));
-    let wanted = fs::read_to_string(root().join(requirements))?;
+    let wanted =
+        requirements.iter().map(|file| fs::read_to_string(root().join(file))).collect::<Result<String, _>>()?;
     if python.exists() && fs::read_to_string(&stamp).is_ok_and(|installed| installed == wanted) {
         return Ok(python);
     }
     if output(command("python3").args(["-c", "import venv, ensurepip"])).is_none() {
         system_packages(&["python3", "python3-venv"])?;
     }
-    eprintln!("Installing {requirements} into {}.", folder.display());
+    eprintln!("Installing {} into {}.", requirements.join(" and "), folder.display());
     run(command("python3").args(["-m", "venv", "--clear"]).arg(&folder))?;
-    run(command(&python).args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", requirements]))?;
+    run(command(&python)
+        .args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check"])
+        .args(requirements.iter().flat_map(|file| ["-r", file])))?;
     fs::write(stamp, wanted)?;
     Ok(python)
 }
@@ -59,14 +62,28 @@ fn has(program: &str) -> bool {
     output(command(program).arg("--version")).is_some()
 }
 
-/// The PCL peer, built for this machine.
-pub(crate) fn pcl_peer() -> Result<PathBuf> {
-    let flags =
-        || output(command("pkg-config").args(["--cflags", "--libs", "pcl_segmentation", "pcl_features", "liblz4"]));
+/// PCL's command-line tools.
+pub(crate) fn pcl_tools() -> Result<()> {
+    if has_package("pcl-tools") { Ok(()) } else { system_packages(&["pcl-tools"]) }
+}
+
+/// A PCL peer, built for this machine.
+pub(crate) fn pcl_peer(name: &str) -> Result<PathBuf> {
+    let flags = || {
+        output(command("pkg-config").args([
+            "--cflags",
+            "--libs",
+            "pcl_segmentation",
+            "pcl_features",
+            "pcl_io",
+            "liblz4",
+        ]))
+    };
     if flags().is_none() || !has("g++") || !has("time") {
         system_packages(&["g++", "libpcl-dev", "liblz4-dev", "pkg-config", "time"])?;
     }
-    let (source, program) = (root().join("benches/peers/pcl.cpp"), target_dir().join("peer-pcl"));
+    let (source, program) =
+        (root().join(format!("benches/peers/{name}.cpp")), target_dir().join(format!("peer-{name}")));
     let changed = |path: &PathBuf| path.metadata().and_then(|data| data.modified()).ok();
     if changed(&program) < changed(&source) {
         let flags = flags().context("pkg-config does not find PCL")?;

@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand};
 use scanlore::camera::Window;
 use scanlore::episode::{CameraKind, Policy};
 use scanlore::files::{Job, RecognitionJob, SearchJob, Views};
 use scanlore::io::rgbd::Layout;
-use scanlore::io::{Axes, Unit, Up};
+use scanlore::io::{Axes, Format, Topics, Unit, Up};
 use scanlore::recognition::{Preset, Settings};
+
+const ROS: &str = "ROS recordings";
 
 /// Finds the object classes that repeat in point clouds, and known objects in RGB-D frames, without training.
 #[derive(Debug, Parser)]
@@ -78,8 +80,11 @@ pub(crate) enum Command {
     },
     /// Show a file's point count, bounds, fields and units
     Info {
-        /// A .bin, .pcd, .ply, .las or .laz file
+        /// A cloud, or a ROS recording
         file: PathBuf,
+        /// The PointCloud2 topic whose first cloud is shown [default: the first]
+        #[arg(long, value_name = "NAME")]
+        topic: Option<String>,
     },
     /// Discover the classes of a generated street, track the objects on a table, and search a room
     Demo {
@@ -93,34 +98,37 @@ pub(crate) enum Command {
 
 #[derive(Debug, Args)]
 pub(crate) struct Files {
-    /// Clouds (.bin, .pcd, .ply, .las, .laz), or folders of them
+    /// Clouds (.bin, .pcd, .ply, .las, .laz, .e57, .xyz, .csv, .txt, .pts), folders of them, or MCAP recordings
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The folder for the results
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// The format of the labelled clouds
-    #[arg(long, ignore_case = true)]
+    /// The format of the labelled clouds: ply, pcd, las, laz, csv, xyz, txt or tsv [default: the input's, or else ply]
+    #[arg(long)]
     format: Option<Format>,
     /// The inputs' unit: m, cm, mm, ft or us-ft [default: what the file states, or m]
     #[arg(long)]
     units: Option<Unit>,
-    /// The axis that points up: z, y, x, -y or -z
-    #[arg(long, value_name = "AXIS", default_value = "z", allow_hyphen_values = true)]
-    up: Up,
+    /// The axis that points up: z, y, x, -y or -z [default: z, unless the cloud seems to lie on its side]
+    #[arg(long, value_name = "AXIS", allow_hyphen_values = true)]
+    up: Option<Up>,
     /// Where the sensor stood, in the inputs' own coordinates
     #[arg(long, value_name = "X,Y,Z", value_parser = position, allow_hyphen_values = true)]
     sensor: Option<[f64; 3]>,
-}
-
-#[derive(Clone, Copy, Debug, ValueEnum)]
-enum Format {
-    Ply,
+    /// A recording's PointCloud2 topic [default: the only one]
+    #[arg(long, value_name = "NAME", help_heading = ROS)]
+    topic: Option<String>,
+    /// The tf frame to place the clouds in. If the sensor moves in it, discover joins them into one map
+    #[arg(long, value_name = "NAME", help_heading = ROS, conflicts_with = "up")]
+    frame: Option<String>,
 }
 
 impl From<Files> for Job {
-    fn from(Files { inputs, out, format: None | Some(Format::Ply), units, up, sensor }: Files) -> Self {
-        Self { inputs, out, axes: Axes { units, up, sensor } }
+    fn from(Files { inputs, out, format, units, up, sensor, topic, frame }: Files) -> Self {
+        let (axes, is_up_certain) =
+            (Axes { units, up: up.unwrap_or_default(), sensor }, up.is_some() || frame.is_some());
+        Self { inputs, out, axes, is_up_certain, format, topics: Topics { cloud: topic, frame, ..Topics::default() } }
     }
 }
 
@@ -145,7 +153,7 @@ pub(crate) struct Method {
 
 #[derive(Debug, Args)]
 pub(crate) struct Frames {
-    /// A BOP data set or scene, or a folder of colour and depth images or of left and right images, with a camera file
+    /// A BOP data set or scene; a folder of colour and depth, or left and right, images with a camera file; or an MCAP recording
     input: PathBuf,
     /// The folder for the results
     #[arg(long, value_name = "DIR")]
@@ -173,35 +181,53 @@ pub(crate) struct Frames {
     /// Draw no pictures
     #[arg(long)]
     no_overlays: bool,
+    /// The tf frame to give poses in [default: the camera's]
+    #[arg(long, value_name = "NAME", help_heading = ROS)]
+    frame: Option<String>,
 }
 
 impl Frames {
     pub(crate) fn into_job(self, no_odometry: bool) -> RecognitionJob {
-        let Self { input, out, model, targets, units, split, models, camera, fps, no_overlays } = self;
-        let layout = Layout { split, models, rate: fps, ..camera.into() };
+        let Self { input, out, model, targets, units, split, models, camera, fps, no_overlays, frame } = self;
+        let mut layout = Layout { split, models, rate: fps, ..camera.into() };
+        layout.topics.frame = frame;
         RecognitionJob { input, out, models: model, units, targets, layout, no_odometry, no_overlays }
     }
 }
 
 #[derive(Debug, Args)]
 struct Camera {
-    /// The calibration of a plain folder, from OpenCV, ROS or Middlebury [default: the one in it]
+    /// The calibration, from OpenCV, ROS or Middlebury [default: the one in the folder or recording]
     #[arg(long, value_name = "FILE")]
     camera: Option<PathBuf>,
     /// The metres in one count of a depth image, or in one unit of a stereo baseline [default: what the camera file states, or 0.001]
     #[arg(long, value_name = "METRES", value_parser = positive)]
     depth_scale: Option<f64>,
+    /// The topic of colour images, or none for depth alone [default: the one that fits best]
+    #[arg(long, alias = "color-topic", value_name = "NAME", help_heading = ROS)]
+    colour_topic: Option<String>,
+    /// The topic of depth images [default: the one that fits best]
+    #[arg(long, value_name = "NAME", help_heading = ROS)]
+    depth_topic: Option<String>,
+    /// The CameraInfo topic of the colour images [default: the one beside them]
+    #[arg(long, value_name = "NAME", help_heading = ROS)]
+    info_topic: Option<String>,
+    /// The CameraInfo topic of the depth images [default: the one beside them]
+    #[arg(long, value_name = "NAME", help_heading = ROS)]
+    depth_info_topic: Option<String>,
 }
 
 impl From<Camera> for Layout {
-    fn from(Camera { camera, depth_scale }: Camera) -> Self {
-        Self { camera, depth_scale: depth_scale.map(|scale| scale as f32), ..Self::default() }
+    fn from(Camera { camera, depth_scale, colour_topic, depth_topic, info_topic, depth_info_topic }: Camera) -> Self {
+        let (colour, depth, info, depth_info) = (colour_topic, depth_topic, info_topic, depth_info_topic);
+        let topics = Topics { colour, depth, info, depth_info, ..Topics::default() };
+        Self { camera, depth_scale: depth_scale.map(|scale| scale as f32), topics, ..Self::default() }
     }
 }
 
 #[derive(Debug, Args)]
 pub(crate) struct Learn {
-    /// A .ply, .obj or .stl file; a folder of RGB-D frames or stereo pairs; or with --box, a folder of photographs
+    /// A .ply, .obj or .stl file; RGB-D frames or stereo pairs in a folder or recording; or with --box, a folder of photographs
     #[arg(value_name = "MESH|VIEWS")]
     pub(crate) input: PathBuf,
     /// The model's file
@@ -228,7 +254,8 @@ pub(crate) struct Learn {
 
 impl Learn {
     pub(crate) fn has_views(&self) -> bool {
-        self.input.is_dir() || self.masks.is_some() || !self.crop.is_empty()
+        let is_recording = self.input.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("mcap"));
+        is_recording || self.input.is_dir() || self.masks.is_some() || !self.crop.is_empty()
     }
 
     pub(crate) fn into_views(self) -> Views {

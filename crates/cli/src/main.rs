@@ -12,6 +12,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 use scanlore::files::{self, Learnt, Mode, Outcome, Recognised, SearchJob, Searched};
+use scanlore::io::Topics;
 use scanlore::{Discovery, Error, Stage, Watch};
 use serde::Serialize;
 
@@ -35,7 +36,10 @@ fn run(Cli { command, threads, json, quiet }: Cli) -> Result<()> {
     let recognise =
         |job, mode, settings| console.run(|watch| files::recognise(&job, mode, &settings, watch), show::recognised);
     match command {
-        Command::Info { file } => console.print(&scanlore::io::read(&file)?.summary(), show::summary),
+        Command::Info { file, topic } => {
+            let file = scanlore::io::read_topic(&file, &Topics { cloud: topic, ..Topics::default() })?;
+            console.print(&file.summary(), show::summary)
+        }
         Command::Discover { files, poses, method } => {
             let stages = Discovery::new(config::settings(&method)?);
             console.run(|watch| files::discover(&files.into(), poses.as_deref(), &stages, watch), show::outcome)

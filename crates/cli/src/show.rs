@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use scanlore::files::{Learnt, Outcome, Recognised, Searched};
-use scanlore::io::Summary;
+use scanlore::io::{Summary, Topic};
 
 /// The paper's preset can find hundreds of classes.
 const MAX_ROWS: usize = 30;
@@ -41,6 +41,12 @@ pub(crate) fn outcome(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> 
         let counts: Vec<_> =
             causes.iter().filter(|(count, _)| *count > 0).map(|(count, cause)| format!("{count} {cause}")).collect();
         writeln!(out, "{}: kept without a class: {}", printable(&cloud.input), counts.join(", "))?;
+    }
+    for file in &outcome.unused.passed_over {
+        writeln!(out, "{}: passed over, as it holds no cloud", printable(file))?;
+    }
+    if outcome.unused.unplaced > 0 {
+        writeln!(out, "{} clouds were passed over, as tf has no pose for them", outcome.unused.unplaced)?;
     }
     match &outcome.clouds[..] {
         [] => {}
@@ -82,8 +88,11 @@ pub(crate) fn recognised(out: &mut dyn Write, run: &Recognised) -> io::Result<()
         let (absent, name) = (object.wanted - object.found - object.tentative, printable(&object.name));
         writeln!(out, "{:4}  {:6}  {:9}  {absent:6}  {name}", object.id, object.found, object.tentative)?;
     }
-    let dropped =
-        if run.dropped > 0 { format!(", and {} passed over for a missing image", run.dropped) } else { "".into() };
+    let dropped = if run.dropped > 0 {
+        format!(", and {} passed over for a missing image or pose", run.dropped)
+    } else {
+        "".into()
+    };
     writeln!(out, "\nframes:    {}{dropped}\ncues:      {}", run.frames, run.cues.join(", "))?;
     writeln!(out, "poses:     {}\nlog:       {}", run.poses.display(), run.log.display())?;
     run.overlays.iter().try_for_each(|folder| writeln!(out, "overlays:  {}", folder.display()))?;
@@ -111,7 +120,15 @@ pub(crate) fn summary(out: &mut dyn Write, summary: &Summary) -> io::Result<()> 
     for (what, corner) in [("min", summary.min), ("max", summary.max)] {
         corner.iter().try_for_each(|[x, y, z]| writeln!(out, "{what:7} {x:.3} {y:.3} {z:.3}"))?;
     }
-    writeln!(out, "fields  {}\nunits   {}", printable(&summary.fields.join(" ")), summary.units)
+    writeln!(out, "fields  {}\nunits   {}", printable(&summary.fields.join(" ")), summary.units)?;
+    summary
+        .crs
+        .iter()
+        .try_for_each(|crs| writeln!(out, "crs     {}", printable(crs.split('"').nth(1).unwrap_or(crs))))?;
+    let topic = |topic: &Topic| {
+        writeln!(out, "topic   {}: {} of {}", printable(&topic.name), topic.messages, printable(&topic.kind))
+    };
+    summary.topics.iter().try_for_each(topic)
 }
 
 /// Text from a file must not steer the terminal.

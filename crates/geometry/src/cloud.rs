@@ -127,12 +127,19 @@ impl Cloud {
     }
 
     /// Adds the world position that the points were seen from.
-    pub fn with_sensor(mut self, world: [f64; 3]) -> Result<Self, Error> {
-        let sensor = Point::from((Point3::from(world) - self.origin).cast());
-        if !sensor.iter().all(|value| value.is_finite()) {
-            return Err(Error::Sensor { position: world });
-        }
-        self.sensors = vec![(0, sensor)];
+    pub fn with_sensor(self, world: [f64; 3]) -> Result<Self, Error> {
+        self.with_sensors([(0, world)])
+    }
+
+    /// Adds several such positions, each with the index of the first point that was seen from it.
+    pub fn with_sensors(mut self, stations: impl IntoIterator<Item = (usize, [f64; 3])>) -> Result<Self, Error> {
+        let localise = |(first, world): (usize, [f64; 3])| {
+            let sensor = Point::from((Point3::from(world) - self.origin).cast());
+            let is_finite = sensor.iter().all(|value| value.is_finite());
+            if is_finite { Ok((first, sensor)) } else { Err(Error::Sensor { position: world }) }
+        };
+        self.sensors = stations.into_iter().map(localise).collect::<Result<_, _>>()?;
+        self.sensors.sort_by_key(|&(first, _)| first);
         Ok(self)
     }
 

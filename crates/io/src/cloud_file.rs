@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use rayon::prelude::*;
 use scanlore_geometry::Cloud;
 use serde::Serialize;
 
 use crate::error::Parsed;
 use crate::table::Coding::{Plain, Scaled};
-use crate::table::{Field, Layout, Scalar, first};
+use crate::table::{Field, GRAIN, Layout, Records, Scalar, first};
 use crate::units::Stated;
 use crate::{Axes, Error};
 
@@ -19,13 +20,23 @@ pub struct CloudFile {
     pub(crate) path: PathBuf,
     pub(crate) format: &'static str,
     pub(crate) layout: Layout,
-    pub(crate) records: Vec<u8>,
+    pub(crate) records: Records,
     /// The indices of the coordinates among the fields.
     pub(crate) xyz: [usize; 3],
     pub(crate) units: Stated,
-    pub(crate) sensor: Option<[f64; 3]>,
-    /// Text for an output's header, as (keyword, text): the CRS, for example.
+    /// Well-known text, or `EPSG:` and a code.
+    pub(crate) crs: Option<String>,
+    /// Each sensor position, with the index of the first point that was seen from it.
+    pub(crate) sensors: Vec<(usize, [f64; 3])>,
+    /// The number of rows, if the points are an image, or else 1.
+    pub(crate) height: usize,
+    /// Text for an output's header, as (keyword, text).
     pub(crate) comments: Vec<(&'static str, String)>,
+    /// All that a LAS file holds besides its points.
+    #[cfg(feature = "las")]
+    pub(crate) las: Option<std::sync::Arc<crate::formats::las::Envelope>>,
+    /// What else the recording holds that the points are from.
+    pub(crate) topics: Vec<Topic>,
 }
 
 /// A file at a glance.
@@ -45,13 +56,41 @@ pub struct Summary {
     pub fields: Vec<String>,
     /// The units that the file states, such as `m, z in US survey ft`, `degrees` or `unstated`.
     pub units: String,
+    /// The coordinate system, as well-known text or as `EPSG:` and a code.
+    pub crs: Option<String>,
+    /// A recording's topics. The other figures are then those of its first cloud or depth image.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub topics: Vec<Topic>,
+}
+
+/// One topic of a recording.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Topic {
+    /// Its name, such as `/points`.
+    pub name: String,
+    /// The type of its messages, without `msg/`: `sensor_msgs/PointCloud2`, for example.
+    pub kind: String,
+    /// The number of its messages.
+    pub messages: usize,
 }
 
 impl CloudFile {
-    pub(crate) fn new(format: &'static str, layout: Layout, records: Vec<u8>) -> Parsed<Self> {
-        let xyz = layout.coordinates()?;
-        let (path, units) = (PathBuf::new(), Stated::Nothing);
-        Ok(Self { path, format, layout, records, xyz, units, sensor: None, comments: Vec::new() })
+    pub(crate) fn new(format: &'static str, layout: Layout, records: impl Into<Records>) -> Parsed<Self> {
+        Ok(Self {
+            path: PathBuf::new(),
+            format,
+            xyz: layout.coordinates()?,
+            layout,
+            records: records.into(),
+            units: Stated::Nothing,
+            crs: None,
+            sensors: Vec::new(),
+            height: 1,
+            comments: Vec::new(),
+            #[cfg(feature = "las")]
+            las: None,
+            topics: Vec::new(),
+        })
     }
 
     /// A generated scan, to be saved. Fails unless there is one intensity for each point.
@@ -85,12 +124,7 @@ impl CloudFile {
 
     /// Counts and bounds, measured on the points and not taken from the header.
     pub fn summary(&self) -> Summary {
-        let (mut finite, mut min, mut max) = (0, [f64::INFINITY; 3], [f64::NEG_INFINITY; 3]);
-        for position in self.positions().filter(|position| position.iter().all(|value| value.is_finite())) {
-            finite += 1;
-            min = std::array::from_fn(|axis| min[axis].min(position[axis]));
-            max = std::array::from_fn(|axis| max[axis].max(position[axis]));
-        }
+        let (finite, min, max) = self.bounds();
         Summary {
             format: self.format.into(),
             points: self.len(),
@@ -99,6 +133,8 @@ impl CloudFile {
             max: (finite > 0).then_some(max),
             fields: self.layout.fields.iter().map(|field| field.name.clone()).collect(),
             units: self.units.to_string(),
+            crs: self.crs.clone(),
+            topics: self.topics.clone(),
         }
     }
 
@@ -111,18 +147,38 @@ impl CloudFile {
         let convert = move |position: [f64; 3]| up.upright([position[0] * xy, position[1] * xy, position[2] * z]);
         let build = || {
             let mut cloud = self.cloud_of(convert)?;
-            if let Some(index) = INTENSITY_NAMES.iter().find_map(|name| self.layout.find(name)) {
-                cloud = cloud.with_intensity(self.column(&self.layout.fields[index]))?;
+            if let Some(field) = self.intensity() {
+                cloud = cloud.with_intensity(self.column(field))?;
             }
-            match axes.sensor.or(self.sensor) {
+            match axes.sensor {
                 Some(sensor) => cloud.with_sensor(convert(sensor)),
-                None => Ok(cloud),
+                None => cloud.with_sensors(self.sensors.iter().map(|&(first, sensor)| (first, convert(sensor)))),
             }
         };
         build().map_err(|cause| Error::Geometry { path: self.path.clone(), cause })
     }
 
-    fn metres_per_unit(&self, axes: &Axes) -> Result<(f64, f64), Error> {
+    pub(crate) fn intensity(&self) -> Option<&Field> {
+        let named = INTENSITY_NAMES.iter().filter_map(|name| self.layout.find(name));
+        named.map(|index| &self.layout.fields[index]).find(|field| field.words.is_none())
+    }
+
+    /// The number of finite points, and their least and greatest coordinates.
+    pub(crate) fn bounds(&self) -> Bounds {
+        let (fields, stride) = (self.coordinate_fields(), self.layout.stride);
+        let none = (0, [f64::INFINITY; 3], [f64::NEG_INFINITY; 3]);
+        let join = |a: Bounds, b: Bounds| {
+            let least = std::array::from_fn(|axis| if b.1[axis] < a.1[axis] { b.1[axis] } else { a.1[axis] });
+            (a.0 + b.0, least, std::array::from_fn(|axis| if b.2[axis] > a.2[axis] { b.2[axis] } else { a.2[axis] }))
+        };
+        let of_block = |block: &[u8]| {
+            let positions = block.chunks_exact(stride).map(|record| position(fields, record));
+            positions.filter(|place| place.iter().all(|value| value.is_finite())).map(|at| (1, at, at)).fold(none, join)
+        };
+        self.records.par_chunks(GRAIN * stride).map(of_block).reduce(|| none, join)
+    }
+
+    pub(crate) fn metres_per_unit(&self, axes: &Axes) -> Result<(f64, f64), Error> {
         let refuse = |cause| Err(Error::Unprojected { path: self.path.clone(), cause });
         // A given unit overrules "degrees" only where the numbers show that label to be wrong.
         let could_be_degrees = || self.positions().all(|[x, y, _]| x.abs().max(y.abs()) <= 360.0);
@@ -139,7 +195,7 @@ impl CloudFile {
 
     /// Nearly every file has three floats or three scaled integers in a row, which need no look-up of types.
     fn cloud_of(&self, convert: impl Fn([f64; 3]) -> [f64; 3]) -> Result<Cloud, scanlore_geometry::Error> {
-        let (records, stride) = (self.records.as_slice(), self.layout.stride);
+        let (records, stride) = (&*self.records, self.layout.stride);
         let fields = self.coordinate_fields();
         let start = fields[0].at;
         let is_packed =
@@ -171,7 +227,7 @@ impl CloudFile {
         }
     }
 
-    fn rows(&self) -> std::slice::ChunksExact<'_, u8> {
+    pub(crate) fn rows(&self) -> std::slice::ChunksExact<'_, u8> {
         self.records.chunks_exact(self.layout.stride)
     }
 
@@ -185,8 +241,10 @@ impl CloudFile {
     }
 }
 
+type Bounds = (usize, [f64; 3], [f64; 3]);
+
 #[inline]
-fn position([x, y, z]: [&Field; 3], record: &[u8]) -> [f64; 3] {
+pub(crate) fn position([x, y, z]: [&Field; 3], record: &[u8]) -> [f64; 3] {
     [x.value(record), y.value(record), z.value(record)]
 }
 

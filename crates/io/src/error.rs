@@ -17,6 +17,8 @@ pub enum Error {
     Unprojected { path: PathBuf, cause: &'static str },
     #[error("{path}: {cause}")]
     Geometry { path: PathBuf, cause: scanlore_geometry::Error },
+    #[error("{path}: {cause}")]
+    Implausible { path: PathBuf, cause: String },
     #[error("{path}: cannot be written, because {cause}")]
     Target { path: PathBuf, cause: &'static str },
     #[error("{path}: is the same file as the earlier input {first}")]
@@ -30,7 +32,6 @@ impl Error {
         move |cause| Self::Io { path: path.into(), cause }
     }
 
-    #[cfg(feature = "rgbd")]
     pub(crate) fn malformed<C: ToString>(path: &Path) -> impl FnOnce(C) -> Self {
         move |cause| Self::Malformed { path: path.into(), cause: cause.to_string() }
     }

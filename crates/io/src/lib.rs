@@ -1,8 +1,9 @@
 //! Point cloud files, read and written whole, and the meshes and RGB-D recordings of `rgbd`.
 //!
-//! [`read`] keeps every point and attribute of a KITTI `.bin`, PCD, PLY, LAS or LAZ file. The [`CloudFile`]
-//! gives the algorithms a cloud in metres with z up, and writes their labels beside the untouched input.
-//! Each reader is a Cargo feature, on by default: `kitti`, `pcd`, `ply`, `las` and `rgbd`.
+//! [`read`] keeps every point and attribute of a KITTI `.bin`, PCD, PLY, LAS, LAZ, E57 or text file, and
+//! [`Inputs`] lists the clouds of folders and ROS recordings. A [`CloudFile`] gives the algorithms a cloud in metres
+//! with z up, and writes their labels beside the untouched input, in any [`Format`].
+//! Each reader is a Cargo feature, on by default: `kitti`, `pcd`, `ply`, `las`, `e57`, `text`, `mcap` and `rgbd`.
 //!
 //! ```
 //! # #[cfg(feature = "ply")] {
@@ -27,29 +28,46 @@
 //! ```
 
 #![cfg_attr(
-    not(all(feature = "kitti", feature = "las", feature = "pcd", feature = "ply")),
-    allow(dead_code, reason = "each reader uses its own part of the shared code")
+    not(all(
+        feature = "e57",
+        feature = "kitti",
+        feature = "las",
+        feature = "pcd",
+        feature = "rgbd",
+        feature = "text"
+    )),
+    allow(dead_code, unused_imports, reason = "each reader uses its own part of the shared code")
 )]
 
 mod axes;
 mod cloud_file;
+mod comments;
+mod crs;
+mod disk;
 mod error;
 mod formats;
+mod inputs;
 mod output_dir;
+mod plausible;
 mod poses;
 #[cfg(feature = "rgbd")]
 pub mod rgbd;
-mod sequence;
+#[cfg(feature = "mcap")]
+mod ros;
+mod scans;
 mod stems;
 mod table;
 mod units;
-mod write_ply;
+mod write;
 
 pub use axes::{Axes, Up};
-pub use cloud_file::{CloudFile, Summary};
+pub use cloud_file::{CloudFile, Summary, Topic};
 pub use error::Error;
-pub use formats::read;
+pub use formats::{read, read_topic};
+pub use inputs::Inputs;
 pub use output_dir::OutputDir;
-pub use sequence::Inputs;
+pub use plausible::check_upright;
+pub use scans::{Scan, Topics};
 pub use stems::output_stems;
 pub use units::Unit;
+pub use write::Format;

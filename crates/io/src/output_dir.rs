@@ -8,14 +8,20 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::Error;
 
+const STAGING_PREFIX: &str = ".scanlore-";
+/// A file in the hidden folder that is locked for as long as its process lives.
+const LOCK: &str = "lock";
+
 /// Collects files in a hidden folder, and moves them into place on [`OutputDir::commit`].
 ///
-/// Dropping it before that leaves everything as it was. Files are not synced to the disk.
+/// Dropping it before that leaves everything as it was. The hidden folder of a process that was killed is removed by
+/// the next one. Files are not synced to the disk.
 #[derive(Debug)]
 pub struct OutputDir {
     dir: PathBuf,
     inputs: HashSet<PathBuf>,
     files: Mutex<BTreeMap<PathBuf, Staged>>,
+    _lock: File,
     // Fields drop in order, and `made` can only go once `staging` has gone.
     staging: tempfile::TempDir,
     made: MadeFolders,
@@ -24,7 +30,14 @@ pub struct OutputDir {
 #[derive(Debug)]
 struct Staged {
     path: PathBuf,
-    is_whole: bool,
+    state: State,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum State {
+    Unfinished,
+    Whole,
+    Removed,
 }
 
 impl OutputDir {
@@ -36,9 +49,13 @@ impl OutputDir {
         }
         let mut made = MadeFolders::default();
         made.make(dir).map_err(Error::io(dir))?;
-        let staging = tempfile::Builder::new().prefix(".scanlore-").tempdir_in(dir).map_err(Error::io(dir))?;
+        remove_abandoned(dir);
+        let staging = tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir_in(dir).map_err(Error::io(dir))?;
+        let lock = File::create(staging.path().join(LOCK)).map_err(Error::io(dir))?;
+        // Where a file system has no locks, no other process gets this one either.
+        let _ = lock.try_lock();
         let inputs = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
-        Ok(Self { dir: dir.into(), inputs, files: Mutex::default(), staging, made })
+        Ok(Self { dir: dir.into(), inputs, files: Mutex::default(), _lock: lock, staging, made })
     }
 
     /// Fails if `relative` is an input or a folder, or cannot lie inside the output folder.
@@ -65,21 +82,28 @@ impl OutputDir {
         relative: &Path,
         fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
     ) -> Result<(), Error> {
-        self.check(relative)?;
-        let target = self.dir.join(relative);
-        let path = {
-            let mut files = self.files();
-            if files.contains_key(&target) {
-                return Err(Error::Target { path: target, cause: "another result has the same name" });
-            }
-            let path = self.staging.path().join(files.len().to_string());
-            files.insert(target.clone(), Staged { path: path.clone(), is_whole: false });
-            path
-        };
+        let (target, path) = self.claim(relative, State::Unfinished)?;
         let mut out = BufWriter::with_capacity(64 << 10, File::create(&path).map_err(Error::io(&target))?);
         fill(&mut out).and_then(|()| out.flush()).map_err(Error::io(&target))?;
-        self.files().insert(target, Staged { path, is_whole: true });
+        self.files().insert(target, Staged { path, state: State::Whole });
         Ok(())
+    }
+
+    /// Has the commit remove the file `relative`, if there is one, as it belongs to a result that is replaced.
+    pub fn remove(&self, relative: &Path) -> Result<(), Error> {
+        self.claim(relative, State::Removed).map(drop)
+    }
+
+    /// The file's final path, and its path until then.
+    fn claim(&self, relative: &Path, state: State) -> Result<(PathBuf, PathBuf), Error> {
+        self.check(relative)?;
+        let (target, mut files) = (self.dir.join(relative), self.files());
+        if files.contains_key(&target) {
+            return Err(Error::Target { path: target, cause: "another result has the same name" });
+        }
+        let path = self.staging.path().join(files.len().to_string());
+        files.insert(target.clone(), Staged { path: path.clone(), state });
+        Ok((target, path))
     }
 
     /// Moves every staged file into place, replacing files of the same names and no others.
@@ -87,15 +111,16 @@ impl OutputDir {
     /// If a write has failed, or a move fails, the folder is left as it was.
     pub fn commit(mut self) -> Result<(), Error> {
         let files = std::mem::take(&mut *self.files());
-        if let Some((target, _)) = files.iter().find(|(_, staged)| !staged.is_whole) {
+        if let Some((target, _)) = files.iter().find(|(_, staged)| staged.state == State::Unfinished) {
             return Err(Error::Target { path: target.clone(), cause: "writing it failed earlier" });
         }
         let mut moves = Vec::new();
         for (target, staged) in &files {
-            if let Err(cause) = self.place(&staged.path, target, &mut moves) {
+            if let Err(cause) = self.place(staged, target, &mut moves) {
                 let stuck = moves.iter().rev().filter(|(from, to)| fs::rename(to, from).is_err()).count();
                 // An earlier result that could not be put back must outlive the staging folder.
                 self.staging.disable_cleanup(stuck > 0);
+                let _ = fs::remove_file(self.staging.path().join(LOCK));
                 return Err(Error::Io { path: target.clone(), cause });
             }
         }
@@ -103,20 +128,40 @@ impl OutputDir {
         Ok(())
     }
 
-    /// Records each rename in `moves`, so that it can be undone.
-    fn place(&mut self, staged: &Path, target: &Path, moves: &mut Vec<(PathBuf, PathBuf)>) -> io::Result<()> {
-        let mut rename = |from: &Path, to: &Path| fs::rename(from, to).map(|()| moves.push((from.into(), to.into())));
-        self.made.make(target.parent().unwrap_or(&self.dir))?;
-        match target.symlink_metadata() {
+    /// Records each move in `moves`, so that it can be undone.
+    fn place(&mut self, staged: &Staged, target: &Path, moves: &mut Vec<(PathBuf, PathBuf)>) -> io::Result<()> {
+        let (kept, is_new) = (staged.path.with_extension("old"), staged.state == State::Whole);
+        let had_file = match target.symlink_metadata() {
             Ok(old) if old.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
-            Ok(_) => rename(target, &staged.with_extension("old"))?,
-            Err(_) => {}
+            old => old.is_ok(),
+        };
+        if had_file {
+            // A link leaves the earlier file in its place until the new one takes it.
+            if !is_new || fs::hard_link(target, &kept).is_err() {
+                fs::rename(target, &kept)?;
+            }
+            moves.push((target.into(), kept));
         }
-        rename(staged, target)
+        if is_new {
+            self.made.make(target.parent().unwrap_or(&self.dir))?;
+            fs::rename(&staged.path, target)?;
+            moves.push((staged.path.clone(), target.into()));
+        }
+        Ok(())
     }
 
     fn files(&self) -> MutexGuard<'_, BTreeMap<PathBuf, Staged>> {
         self.files.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Removes the hidden folders whose lock is free, and so whose process is gone.
+fn remove_abandoned(dir: &Path) {
+    for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
+        let is_free = || File::open(entry.path().join(LOCK)).is_ok_and(|lock| lock.try_lock().is_ok());
+        if entry.file_name().to_string_lossy().starts_with(STAGING_PREFIX) && is_free() {
+            let _ = fs::remove_dir_all(entry.path());
+        }
     }
 }
 

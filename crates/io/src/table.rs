@@ -1,11 +1,17 @@
 //! Points as packed little-endian records, which is how most files already hold them.
 
+use std::sync::Arc;
+
+use rayon::prelude::*;
 use scanlore_geometry::MAX_POINTS;
 
 use crate::error::Parsed;
 
 /// The most values that one point may have.
 pub(crate) const MAX_FIELDS: usize = 65_536;
+
+/// The points that are worth handing to another thread.
+pub(crate) const GRAIN: usize = 1 << 15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Scalar {
@@ -28,6 +34,47 @@ impl Scalar {
             Self::U16 | Self::I16 => 2,
             Self::U32 | Self::I32 | Self::F32 => 4,
             Self::U64 | Self::I64 | Self::F64 => 8,
+        }
+    }
+
+    pub(crate) fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64)
+    }
+
+    pub(crate) fn is_signed(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
+    }
+
+    /// The smallest type that has these whole numbers.
+    pub(crate) fn holding(least: i64, most: i64) -> Self {
+        let holds = |scalar: &Self| scalar.range().contains(&least.into()) && scalar.range().contains(&most.into());
+        [Self::U8, Self::I8, Self::U16, Self::I16, Self::U32, Self::I32].into_iter().find(holds).unwrap_or(Self::I64)
+    }
+
+    /// The values of a type of whole numbers.
+    pub(crate) fn range(self) -> std::ops::Range<i128> {
+        let least = if self.is_signed() { -(1 << (8 * self.size() - 1)) } else { 0 };
+        least..least + (1 << (8 * self.size()))
+    }
+
+    /// Puts the nearest value of this type at the start of `out`.
+    #[inline]
+    pub(crate) fn store(self, value: f64, out: &mut [u8]) {
+        match self {
+            Self::F32 => out[..4].copy_from_slice(&(value as f32).to_le_bytes()),
+            Self::F64 => out[..8].copy_from_slice(&value.to_le_bytes()),
+            _ => self.store_whole(value as i64, out),
+        }
+    }
+
+    /// Puts the low bytes of a whole number at the start of `out`.
+    #[inline]
+    pub(crate) fn store_whole(self, value: i64, out: &mut [u8]) {
+        match self.size() {
+            1 => out[0] = value as u8,
+            2 => out[..2].copy_from_slice(&(value as u16).to_le_bytes()),
+            4 => out[..4].copy_from_slice(&(value as u32).to_le_bytes()),
+            _ => out[..8].copy_from_slice(&value.to_le_bytes()),
         }
     }
 
@@ -73,9 +120,22 @@ pub(crate) struct Field {
     /// Bytes from the start of the record.
     pub(crate) at: usize,
     pub(crate) coding: Coding,
+    /// Its place in an array, whose name is its own without `_` and this number.
+    pub(crate) element: Option<usize>,
+    /// For a column of text, the words that its values number.
+    pub(crate) words: Option<Arc<[String]>>,
 }
 
 impl Field {
+    pub(crate) fn new(name: impl Into<String>, scalar: Scalar, at: usize, coding: Coding) -> Self {
+        Self { name: name.into(), scalar, at, coding, element: None, words: None }
+    }
+
+    /// Whether it is PCL's colour, which is four bytes whatever its type says.
+    pub(crate) fn is_packed_colour(&self) -> bool {
+        matches!(&*self.name, "rgb" | "rgba") && self.scalar.size() == 4 && self.words.is_none()
+    }
+
     #[inline]
     pub(crate) fn value(&self, record: &[u8]) -> f64 {
         match self.coding {
@@ -101,7 +161,7 @@ impl Layout {
     }
 
     pub(crate) fn push(&mut self, name: &str, scalar: Scalar, coding: Coding) {
-        self.fields.push(Field { name: name.into(), scalar, at: self.stride, coding });
+        self.fields.push(Field::new(name, scalar, self.stride, coding));
         self.stride += scalar.size();
     }
 
@@ -112,7 +172,11 @@ impl Layout {
         }
         match count {
             1 => self.push(name, scalar, Coding::Plain),
-            _ => (0..count).for_each(|index| self.push(&format!("{name}_{index}"), scalar, Coding::Plain)),
+            _ => (0..count as usize).for_each(|index| {
+                let field = Field::new(format!("{name}_{index}"), scalar, self.stride, Coding::Plain);
+                self.fields.push(Field { element: Some(index), ..field });
+                self.stride += scalar.size();
+            }),
         }
         Ok(())
     }
@@ -132,6 +196,13 @@ impl Layout {
         Err(format!("it has no x, y and z coordinates; its fields start with {}", crate::error::quote(names.join(" "))))
     }
 
+    /// Turns big-endian records into little-endian ones.
+    pub(crate) fn swap_bytes(&self, records: &mut [u8]) {
+        records.par_chunks_exact_mut(self.stride).with_min_len(GRAIN).for_each(|record| {
+            self.fields.iter().for_each(|field| record[field.at..][..field.scalar.size()].reverse());
+        });
+    }
+
     /// The bytes that `count` records take, if `available` bytes hold them.
     pub(crate) fn size_within(&self, count: u64, available: usize) -> Parsed<usize> {
         let held = available / self.stride.max(1);
@@ -139,6 +210,40 @@ impl Layout {
             return Err(cut_off(count, held as u64));
         }
         Ok(within_limit(count)? * self.stride)
+    }
+}
+
+/// Records in the buffer that they were read into, so that dropping a header moves nothing.
+#[derive(Clone, Default)]
+pub(crate) struct Records {
+    bytes: Vec<u8>,
+    start: usize,
+}
+
+impl Records {
+    pub(crate) fn within(mut bytes: Vec<u8>, start: usize, size: usize) -> Self {
+        bytes.truncate(start + size);
+        Self { bytes, start }
+    }
+}
+
+impl From<Vec<u8>> for Records {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self { bytes, start: 0 }
+    }
+}
+
+impl std::ops::Deref for Records {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.bytes[self.start..]
+    }
+}
+
+impl std::ops::DerefMut for Records {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.bytes[self.start..]
     }
 }
 

@@ -97,7 +97,7 @@ pub(crate) fn nearest_unit(metres: f64) -> Option<Unit> {
     Unit::ALL.into_iter().find(|unit| (metres / unit.metres() - 1.0).abs() < 5e-7)
 }
 
-fn length_name(metres: f64) -> String {
+pub(crate) fn length_name(metres: f64) -> String {
     match nearest_unit(metres) {
         Some(Unit::UsSurveyFoot) => "US survey ft".into(),
         Some(unit) => unit.to_string(),

@@ -13,7 +13,7 @@ const STILL: &str = "1 0 0 0 0 1 0 0 0 0 1 0";
 fn poses(files: &[&str], text: &str) -> Result<Vec<Isometry3<f64>>, Error> {
     let folder = tempfile::tempdir().expect("a folder");
     fs::write(folder.path().join("poses.txt"), text).expect("a file");
-    Inputs { files: files.iter().map(PathBuf::from).collect(), sequence_poses: None }
+    Inputs { files: files.iter().map(PathBuf::from).collect(), ..Inputs::default() }
         .poses(&folder.path().join("poses.txt"))
 }
 

@@ -2,6 +2,7 @@
 
 #![allow(clippy::print_stdout, reason = "the tables are its output")]
 
+mod files;
 mod peers;
 mod quality;
 mod recognition;
@@ -35,6 +36,7 @@ enum Table {
     Transfer,
     Ablation,
     Speed,
+    Files,
     Poses,
     Selection,
     Tracking,
@@ -60,6 +62,7 @@ fn main() -> Result<()> {
             Table::Transfer => quality::transfer(largest()?)?,
             Table::Ablation => quality::ablation(&sets)?,
             Table::Speed => speed::beside_the_peers(&sets, &programs)?,
+            Table::Files => files::beside_the_peers(&programs)?,
             Table::Poses => recognition::poses(&programs)?,
             Table::Selection => recognition::selection()?,
             Table::Tracking => recognition::tracking()?,

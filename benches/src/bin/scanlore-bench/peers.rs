@@ -22,6 +22,9 @@ pub(crate) struct Programs {
     /// The program built from peers/pcl.cpp
     #[arg(long, default_value = "peer-pcl")]
     pcl: PathBuf,
+    /// The program built from peers/pcl_read.cpp
+    #[arg(long, default_value = "peer-pcl_read")]
+    pcl_read: PathBuf,
 }
 
 impl Programs {
@@ -45,6 +48,20 @@ impl Programs {
     /// The milliseconds that PCL takes for a scan's normals and one region growing.
     pub(crate) fn pcl(&self, scan: &Path, threads: usize) -> Result<f64> {
         Ok(last_numbers(Command::new(&self.pcl).arg(scan).arg(threads.to_string()))?.iter().sum())
+    }
+
+    /// The milliseconds that PCL takes to read a file.
+    pub(crate) fn pcl_reading(&self, file: &Path) -> Result<f64> {
+        Ok(last_numbers(Command::new(&self.pcl_read).arg(file))?[0])
+    }
+
+    /// Fills `folder` with the points in each format. Gives each file's name with a reader and its milliseconds.
+    pub(crate) fn readers(&self, points: &Path, folder: &Path) -> Result<Vec<(String, String, f64)>> {
+        let row = |line: &str| {
+            let [file, reader, time] = line.split('\t').collect::<Vec<_>>()[..] else { return None };
+            Some((file.into(), reader.into(), time.parse().ok()?))
+        };
+        Ok(run(self.python("read.py").arg(points).arg(folder))?.lines().filter_map(row).collect())
     }
 
     /// The pose script's results for each of a BOP set's frames, and its milliseconds for each target.

@@ -35,8 +35,8 @@ fn degenerate_clouds_give_a_result() {
     for points in clouds {
         desk.write_ply("odd.ply", &points, &vec![0.0; points.len()]);
         for preset in ["default", "paper"] {
-            desk.text(&format!("discover odd.ply --out out --preset {preset}"));
-            desk.text("classify --catalogue out/catalogue.json odd.ply --out again");
+            desk.text(&format!("discover odd.ply --out out --units m --up z --preset {preset}"));
+            desk.text("classify --catalogue out/catalogue.json odd.ply --out again --units m --up z");
             assert_eq!(desk.labels("again/clouds/odd.ply").len(), points.len());
         }
     }

@@ -40,8 +40,31 @@ fn units_and_axes_give_the_labels_of_a_clean_file() {
     let odd: Vec<_> = scan.points.iter().map(|&[x, y, z]| [x, z, -y].map(|metres| metres * 1000.0)).collect();
     desk.write_ply("odd.ply", &odd, &scan.intensity);
     desk.text("discover clean.ply --out out --sensor 30,-0,3.3");
+    desk.fails("discover odd.ply --out failed", &["odd.ply", "probably in mm", "--units"]);
+    desk.fails("discover odd.ply --out failed --units mm", &["odd.ply", "--up y"]);
+    desk.text("discover odd.ply --out sideways --units mm --up z");
     desk.text("discover odd.ply --out out --units mm --up y --sensor 30000,3300,0");
     assert!(desk.labels("out/clouds/clean.ply") == desk.labels("out/clouds/odd.ply"));
+}
+
+#[test]
+fn degrees_are_refused_even_where_no_file_says_so() {
+    let (desk, scan) = (Desk::new(), scan(0, 30.0));
+    let degrees: Vec<_> = scan.points.iter().map(|&[x, y, z]| [11.5 + x / 74e3, 48.1 + y / 111e3, z]).collect();
+    desk.write_ply("globe.ply", &degrees, &scan.intensity);
+    desk.fails("discover globe.ply --out failed", &["globe.ply", "degrees", "reproject"]);
+}
+
+#[test]
+fn a_cloud_far_from_the_origin_gets_the_same_labels() {
+    let (desk, scan) = (Desk::new(), scan(0, 30.0));
+    for (name, [east, north]) in [("near", [0.0; 2]), ("far", [512_000.0, 5_412_352.0])] {
+        let row = |&[x, y, z]: &[f64; 3]| format!("{:.3} {:.3} {z:.3}\n", x + east, y + north);
+        desk.write(&format!("{name}.xyz"), scan.points.iter().map(row).collect::<String>());
+        desk.text(&format!("discover {name}.xyz --out out --format ply"));
+    }
+    let [near, far] = ["near", "far"].map(|name| desk.labels(&format!("out/clouds/{name}.ply")));
+    assert!(near.iter().zip(&far).filter(|(a, b)| a == b).count() > near.len() * 99 / 100);
 }
 
 #[test]

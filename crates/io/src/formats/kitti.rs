@@ -18,7 +18,7 @@ pub(super) fn read(bytes: Vec<u8>) -> Parsed<CloudFile> {
     let width = width(&bytes)?;
     let layout = Layout::of(NAMES[..width].iter().map(|&name| (name, Scalar::F32)));
     let file = CloudFile::new(if width == 4 { "KITTI" } else { "nuScenes" }, layout, bytes)?;
-    Ok(CloudFile { units: Stated::uniform(1.0), sensor: Some([0.0; 3]), ..file })
+    Ok(CloudFile { units: Stated::uniform(1.0), sensors: vec![(0, [0.0; 3])], ..file })
 }
 
 fn width(bytes: &[u8]) -> Parsed<usize> {

@@ -9,7 +9,12 @@ pub(super) fn decompress(mut packed: &[u8], out: &mut [u8]) -> Option<()> {
     while let Some(&control) = packed.split_off_first() {
         let (mut length, low) = (usize::from(control >> 5), usize::from(control & 31));
         if length == 0 {
-            out.get_mut(at..=at + low)?.copy_from_slice(packed.split_off(..=low)?);
+            match (out.get_mut(at..at + 32), packed.get(..32)) {
+                // Copying the longest literal is a plain move, and the surplus is overwritten.
+                (Some(place), Some(literal)) => place.copy_from_slice(literal),
+                _ => out.get_mut(at..=at + low)?.copy_from_slice(packed.get(..=low)?),
+            }
+            packed = &packed[low + 1..];
             at += low + 1;
             continue;
         }
@@ -18,9 +23,14 @@ pub(super) fn decompress(mut packed: &[u8], out: &mut [u8]) -> Option<()> {
         }
         let distance = (low << 8) + usize::from(*packed.split_off_first()?) + 1;
         let end = at + length + 2;
-        let window = out.get_mut(at.checked_sub(distance)?..end)?;
-        // Byte by byte, because a run may overlap its own source.
-        (distance..window.len()).for_each(|index| window[index] = window[index - distance]);
+        let source = at.checked_sub(distance)?;
+        if end - at <= distance.min(16) && at + 16 <= out.len() {
+            out.copy_within(source..source + 16, at);
+        } else {
+            // Byte by byte, because a run may overlap its own source.
+            let window = out.get_mut(source..end)?;
+            (distance..window.len()).for_each(|index| window[index] = window[index - distance]);
+        }
         at = end;
     }
     (at == out.len()).then_some(())

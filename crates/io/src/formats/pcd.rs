@@ -5,12 +5,14 @@
 use std::ops::Range;
 
 use pcd_rs::{DataKind, PcdMeta, ValueKind};
+use rayon::prelude::*;
 
 use super::lzf;
 use super::rows::{self, Lines};
 use crate::CloudFile;
+use crate::comments::VIEWPOINT;
 use crate::error::Parsed;
-use crate::table::{Layout, Scalar, cut_off, first, zeroed};
+use crate::table::{GRAIN, Layout, Records, Scalar, cut_off, first, zeroed};
 
 /// Padding is laid out under this name, which no field can have, and dropped once the points are read.
 const PADDING: &str = " ";
@@ -18,9 +20,10 @@ const PADDING: &str = " ";
 /// The bytes of one header field within a record, and whether it is padding.
 type Span = (Range<usize>, bool);
 
-pub(super) fn read(mut bytes: Vec<u8>) -> Parsed<CloudFile> {
+pub(super) fn read(bytes: Vec<u8>) -> Parsed<CloudFile> {
     let mut lines = Lines::new(&bytes);
     let meta = header(&mut lines)?;
+    let comments = comments(&bytes[..bytes.len() - lines.rest.len()]);
     let (mut layout, spans) = layout(&meta)?;
     layout.coordinates()?;
     let count = meta.num_points;
@@ -28,26 +31,35 @@ pub(super) fn read(mut bytes: Vec<u8>) -> Parsed<CloudFile> {
         DataKind::Ascii => {
             let records = rows::read(&mut lines, &mut layout, count)?;
             rows::expect_end(lines.next().unwrap_or_default(), count)?;
-            ("PCD ascii", records)
+            ("PCD ascii", records.into())
         }
         DataKind::Binary => {
             let (start, size) = (bytes.len() - lines.rest.len(), layout.size_within(count, lines.rest.len())?);
             rows::expect_end(&lines.rest[size..], count)?;
-            bytes.truncate(start + size);
-            bytes.drain(..start);
-            ("PCD binary", bytes)
+            ("PCD binary", Records::within(bytes, start, size))
         }
-        DataKind::BinaryCompressed => ("PCD binary_compressed", decompress(lines.rest, &layout, spans, count)?),
+        DataKind::BinaryCompressed => ("PCD binary_compressed", decompress(lines.rest, &layout, spans, count)?.into()),
     };
     layout.fields.retain(|field| !field.name.starts_with(PADDING));
     let mut file = CloudFile::new(format, layout, records)?;
+    file.adopt_comments(comments);
+    file.height =
+        Some(meta.height).filter(|&height| height > 0 && count % height == 0 && height <= count).unwrap_or(1) as usize;
     let view = &meta.viewpoint;
     if [view.tx, view.ty, view.tz, view.qx, view.qy, view.qz] != [0.0; 6] {
         let pose = [view.tx, view.ty, view.tz, view.qw, view.qx, view.qy, view.qz];
-        file.comments.push(("viewpoint ", pose.map(|value| value.to_string()).join(" ")));
-        file.sensor = Some([view.tx, view.ty, view.tz]).filter(|&viewpoint| is_in_frame(&file, viewpoint));
+        file.comments.push((VIEWPOINT, pose.map(|value| value.to_string()).join(" ")));
+        let viewpoint = [view.tx, view.ty, view.tz];
+        file.sensors = Vec::from_iter(is_in_frame(&file, viewpoint).then_some((0, viewpoint)));
     }
     Ok(file)
+}
+
+/// The comments, but for the line that only names the format.
+fn comments(header: &[u8]) -> Vec<String> {
+    let text = String::from_utf8_lossy(header);
+    let comments = text.lines().filter_map(|line| Some(line.trim().strip_prefix('#')?.trim()));
+    comments.filter(|comment| !comment.starts_with(".PCD")).map(Into::into).collect()
 }
 
 fn header(lines: &mut Lines) -> Parsed<PcdMeta> {
@@ -120,13 +132,19 @@ fn decompress(body: &[u8], layout: &Layout, mut spans: Vec<Span>, count: u64) ->
     lzf::decompress(packed, &mut columns).ok_or("its compressed data is damaged")?;
 
     let mut records = zeroed(layout.size_within(count, usize::MAX)?)?;
-    let mut rest = columns.as_slice();
-    for (span, _) in spans {
-        for (record, value) in records.chunks_exact_mut(layout.stride).zip(rest.chunks_exact(span.len())) {
-            record[span.clone()].copy_from_slice(value);
+    records.par_chunks_mut(GRAIN * layout.stride).enumerate().for_each(|(block, records)| {
+        let mut rest = columns.as_slice();
+        for (span, _) in &spans {
+            let values = rest[block * GRAIN * span.len()..].chunks_exact(span.len());
+            let pairs = records.chunks_exact_mut(layout.stride).map(|record| &mut record[span.clone()]).zip(values);
+            match span.len() {
+                // A constant size compiles to a plain move.
+                4 => pairs.for_each(|(place, value)| place[..4].copy_from_slice(&value[..4])),
+                _ => pairs.for_each(|(place, value)| place.copy_from_slice(value)),
+            }
+            rest = &rest[count as usize * span.len()..];
         }
-        rest = &rest[count as usize * span.len()..];
-    }
+    });
     Ok(records)
 }
 

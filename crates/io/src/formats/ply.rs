@@ -4,9 +4,7 @@ use super::ply_header::{Element, Encoding, Header, Property, header};
 use super::rows::{self, Lines};
 use crate::CloudFile;
 use crate::error::{Parsed, quote};
-use crate::table::{Coding, Layout};
-use crate::units::Stated;
-use crate::write_ply::UNITS_COMMENT;
+use crate::table::{Coding, Layout, Records};
 
 /// A list's length is laid out under this name, which no property can have, and dropped once it is checked.
 const LENGTH: &str = " ";
@@ -31,7 +29,7 @@ pub(super) fn read(bytes: Vec<u8>) -> Parsed<CloudFile> {
     let records = if encoding == Encoding::Ascii {
         let records = rows::read(&mut lines, &mut layout, vertex.count).map_err(explain)?;
         rows::expect_end(lines.next().filter(|_| is_last).unwrap_or_default(), vertex.count)?;
-        records
+        records.into()
     } else {
         let start = bytes.len() - lines.rest.len();
         binary(bytes, start, &layout, vertex.count, encoding, is_last).map_err(explain)?
@@ -45,14 +43,8 @@ pub(super) fn read(bytes: Vec<u8>) -> Parsed<CloudFile> {
 
     let format = if encoding == Encoding::Ascii { "PLY ascii" } else { "PLY binary" };
     let mut file = CloudFile::new(format, layout, records)?;
-    for comment in comments {
-        match comment.strip_prefix(UNITS_COMMENT).and_then(Stated::parse) {
-            Some(units) => file.units = units,
-            // Viewers would look for a texture that an output does not have.
-            None if comment.starts_with("TextureFile") => {}
-            None => file.comments.push(("", comment)),
-        }
-    }
+    // Viewers would look for a texture that an output does not have.
+    file.adopt_comments(comments.into_iter().filter(|comment| !comment.starts_with("TextureFile")));
     Ok(file)
 }
 
@@ -104,18 +96,16 @@ fn binary(
     count: u64,
     order: Encoding,
     is_last: bool,
-) -> Parsed<Vec<u8>> {
+) -> Parsed<Records> {
     let end = start + layout.size_within(count, bytes.len() - start)?;
     if is_last {
         rows::expect_end(&bytes[end..], count)?;
     }
     bytes.truncate(end);
-    bytes.drain(..start);
     bytes.shrink_to_fit();
+    let mut records = Records::within(bytes, start, end - start);
     if order == Encoding::Big {
-        for record in bytes.chunks_exact_mut(layout.stride) {
-            layout.fields.iter().for_each(|field| record[field.at..][..field.scalar.size()].reverse());
-        }
+        layout.swap_bytes(&mut records);
     }
-    Ok(bytes)
+    Ok(records)
 }

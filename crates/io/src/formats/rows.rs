@@ -1,7 +1,9 @@
-//! Points as lines of text, one value for each field.
+//! Points as lines of text under a header that gives their count and types.
 
+use super::blocks::Blocks;
+use super::cells::Dialect;
 use crate::error::{Parsed, quote};
-use crate::table::{Layout, Scalar, cut_off, within_limit, zeroed};
+use crate::table::{Layout, Scalar, cut_off};
 
 /// The lines of a text that are neither blank nor `#` comments, trimmed.
 #[derive(Clone)]
@@ -46,106 +48,109 @@ pub(super) fn expect_end(rest: &[u8], count: u64) -> Parsed<()> {
 /// Reads `count` lines. A float field whose text has digits that `f32` would lose becomes a double in `layout`.
 pub(super) fn read(lines: &mut Lines, layout: &mut Layout, count: u64) -> Parsed<Vec<u8>> {
     let xyz = layout.coordinates()?;
+    let all = Blocks::new(lines.rest, lines.number, |line| !line.starts_with(b"#"));
     // A value takes at least a digit and a separator.
-    let room = ((lines.rest.len() + 1) / (2 * layout.fields.len())) as u64;
-    if count > room {
-        return Err(cut_off(count, room.min(lines.clone().count() as u64)));
+    let held = all.count().min((lines.rest.len() + 1) / (2 * layout.fields.len())) as u64;
+    if count > held {
+        return Err(cut_off(count, held));
     }
-    let count = within_limit(count)?;
+    let count = count as usize;
     // The first lines nearly always show which fields need doubles, which saves a second pass.
     let mut limit = count.min(100);
     loop {
-        let mut after = lines.clone();
-        let (records, mut lossy) = parse(&mut after, layout, limit, count)?;
+        let (rows, rest) = all.first(limit);
+        let fresh = || vec![false; layout.fields.len()];
+        let (records, losses) = rows.parse(layout.stride, fresh, |lossy, line, record| {
+            parse(line, layout, record, lossy).map_err(|cause| {
+                let is_last = rest.is_empty() && std::ptr::eq(line.as_ptr_range().end, lines.rest.as_ptr_range().end);
+                if is_last { format!("{cause}; the file may be cut off") } else { cause }
+            })
+        })?;
+        let mut lossy: Vec<bool> = (0..layout.fields.len()).map(|at| losses.iter().any(|lossy| lossy[at])).collect();
         if limit == count && !lossy.contains(&true) {
-            *lines = after;
+            lines.rest = rest;
             return Ok(records);
         }
         if xyz.iter().any(|&axis| lossy[axis]) {
             xyz.iter().for_each(|&axis| lossy[axis] = true);
         }
-        let fields = layout.fields.iter().zip(lossy);
-        *layout =
-            Layout::of(fields.map(|(field, lossy)| (&*field.name, if lossy { Scalar::F64 } else { field.scalar })));
+        layout.stride = 0;
+        for (field, is_lossy) in layout.fields.iter_mut().zip(lossy) {
+            (field.at, field.scalar) = (layout.stride, if is_lossy { Scalar::F64 } else { field.scalar });
+            layout.stride += field.scalar.size();
+        }
         limit = count;
     }
 }
 
-/// The first `limit` records, and for each field whether it lost digits.
-fn parse(lines: &mut Lines, layout: &Layout, limit: usize, count: usize) -> Parsed<(Vec<u8>, Vec<bool>)> {
-    let mut records = zeroed(limit * layout.stride)?;
-    let mut lossy = vec![false; layout.fields.len()];
-    let mut values = Vec::new();
-    for (index, record) in records.chunks_exact_mut(layout.stride).enumerate() {
-        let line = lines.next().ok_or_else(|| cut_off(count as u64, index as u64))?;
-        let (number, expected) = (lines.number, layout.fields.len());
-        split(line, &mut values).ok_or_else(|| format!("line {number} is not text"))?;
-        if values.len() != expected {
-            let hint = if lines.rest.is_empty() && values.len() < expected { "; the file may be cut off" } else { "" };
-            return Err(format!("line {number} does not have the header's {expected} values: {}{hint}", quote(line)));
-        }
-        for ((field, text), lossy) in layout.fields.iter().zip(&values).zip(&mut lossy) {
-            *lossy |= store(text, field.scalar, &mut record[field.at..]).ok_or_else(|| {
-                format!(
-                    "line {number}: {} is not a valid {:?} for field {}",
-                    quote(text),
-                    field.scalar,
-                    quote(&field.name)
-                )
-            })?;
-        }
+/// Fills a record, and marks the fields that lost digits.
+#[inline]
+fn parse(line: &[u8], layout: &Layout, record: &mut [u8], lossy: &mut [bool]) -> Parsed<()> {
+    let dialect = dialect(line);
+    let uneven = || format!("does not have the header's {} values: {}", layout.fields.len(), quote(line));
+    let mut cells = dialect.cells(line);
+    for (field, lossy) in layout.fields.iter().zip(lossy) {
+        let cell = cells.next().ok_or_else(uneven)?;
+        *lossy |= store(cell, dialect, field.scalar, &mut record[field.at..]).ok_or_else(|| {
+            if dialect.filled(line) != layout.fields.len() {
+                return uneven();
+            }
+            format!("has {}, which is not a valid {:?} for field {}", quote(cell), field.scalar, quote(&field.name))
+        })?;
     }
-    Ok((records, lossy))
+    if cells.all(<[u8]>::is_empty) { Ok(()) } else { Err(uneven()) }
 }
 
 /// PDAL separates values by commas. A line never mixes separators, so decimal commas cannot pass as values.
+#[inline]
+fn dialect(line: &[u8]) -> Dialect {
+    Dialect { separator: memchr::memchr(b',', line).map(|_| b','), has_decimal_commas: false }
+}
+
+/// The values of a line, as text.
 pub(crate) fn split<'a>(line: &'a [u8], values: &mut Vec<&'a str>) -> Option<()> {
-    let line = str::from_utf8(line).ok()?;
     values.clear();
-    if line.contains(',') {
-        values.extend(line.split_terminator(',').map(str::trim));
-    } else {
-        values.extend(line.split_ascii_whitespace());
+    for cell in dialect(line).cells(line).filter(|cell| !cell.is_empty()) {
+        values.push(str::from_utf8(cell).ok()?);
     }
     Some(())
 }
 
 /// Stores a number at the start of `out`, and tells whether it lost digits.
-fn store(text: &str, scalar: Scalar, out: &mut [u8]) -> Option<bool> {
-    let size = scalar.size();
-    match scalar {
-        Scalar::F64 => out[..8].copy_from_slice(&float(text)?.to_le_bytes()),
-        Scalar::F32 => {
-            let value = float(text)?;
-            out[..4].copy_from_slice(&(value as f32).to_le_bytes());
-            return Some(loses_digits(text, value));
-        }
-        _ => {
-            // Some writers print integers as `255.000`.
-            let whole = || float(text).filter(|value| value.fract() == 0.0 && value.abs() < 9e15);
-            let value: i128 = text.parse().ok().or_else(|| whole().map(|value| value as i128))?;
-            let is_signed = matches!(scalar, Scalar::I8 | Scalar::I16 | Scalar::I32 | Scalar::I64);
-            let least = if is_signed { -(1 << (8 * size - 1)) } else { 0 };
-            (least..least + (1 << (8 * size))).contains(&value).then_some(())?;
-            out[..size].copy_from_slice(&value.to_le_bytes()[..size]);
-        }
+#[inline]
+fn store(cell: &[u8], dialect: Dialect, scalar: Scalar, out: &mut [u8]) -> Option<bool> {
+    let value = dialect.number(cell)?;
+    if scalar.is_float() {
+        scalar.store(value, out);
+        return Some(scalar == Scalar::F32 && loses_digits(cell, value));
     }
+    // Some writers print integers as `255.000`.
+    let whole = match value.abs() < 9e15 {
+        true => Some(value as i64).filter(|&whole| whole as f64 == value)?.into(),
+        false => str::from_utf8(cell).ok()?.parse::<i128>().ok()?,
+    };
+    scalar.range().contains(&whole).then(|| scalar.store_whole(whole as i64, out))?;
     Some(false)
 }
 
-fn float(text: &str) -> Option<f64> {
-    // Microsoft's C library prints NaN in its own ways.
-    let is_nan = || ["nan(", "1.#QNAN", "1.#IND"].iter().any(|nan| text.trim_start_matches('-').starts_with(nan));
-    text.parse().ok().or_else(|| is_nan().then_some(f64::NAN))
-}
-
 /// Whether the nearest `f32` differs from `value` in a digit that `text` gives.
-fn loses_digits(text: &str, value: f64) -> bool {
+#[inline]
+fn loses_digits(text: &[u8], value: f64) -> bool {
+    const STEPS: [f64; 12] = [1.0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11];
     let error = (f64::from(value as f32) - value).abs();
     if error.is_nan() || error <= value.abs() * 1e-15 {
         return false;
     }
-    let (digits, exponent) = text.split_once(['e', 'E']).map_or((text, 0), |(a, b)| (a, b.parse().unwrap_or(0i16)));
+    // A number with no exponent has no more decimals than this.
+    let most = text.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+    if text.len() > most
+        && text[text.len() - most - 1] == b'.'
+        && STEPS.get(most).is_some_and(|step| error <= 0.51 * step)
+    {
+        return false;
+    }
+    let text = String::from_utf8_lossy(text);
+    let (digits, exponent) = text.split_once(['e', 'E']).map_or((&*text, 0), |(a, b)| (a, b.parse().unwrap_or(0i16)));
     let decimals = digits.split_once('.').map_or(0, |(_, decimals)| decimals.trim_end_matches('0').len().min(400));
     error > 0.51 * 10f64.powi(i32::from(exponent) - decimals as i32)
 }

@@ -119,6 +119,8 @@ fn read_scene(scene: &Path, layout: &Layout) -> Result<Sequence, Error> {
             Isometry3::from_parts((Vector3::from(shift) / 1000.0).into(), nalgebra::Unit::new_normalize(*rotation))
         });
         frames.push(FrameFiles {
+            frame_from_camera: None,
+            messages: None,
             id,
             time: f64::from(id) / layout.rate,
             colour,

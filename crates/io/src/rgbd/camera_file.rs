@@ -107,7 +107,7 @@ impl Keys {
     }
 }
 
-fn distortion(model: &str, coefficients: &[f32]) -> Parsed<Option<Distortion>> {
+pub(super) fn distortion(model: &str, coefficients: &[f32]) -> Parsed<Option<Distortion>> {
     let used = coefficients.iter().rposition(|&value| value != 0.0).map_or(0, |last| last + 1);
     let padded = |index: usize| coefficients.get(index).copied().unwrap_or(0.0);
     match (model, used) {

@@ -3,25 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use crate::Error;
-
-/// What a folder holds, without hidden files, with numbers in names in their numeric order.
-pub(super) fn list(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    let entries =
-        std::fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(Error::io(folder))?;
-    let mut paths: Vec<PathBuf> = entries.iter().map(|entry| entry.path()).collect();
-    paths.retain(|path| !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")));
-    paths.sort_by(|a, b| natord::compare(&a.to_string_lossy(), &b.to_string_lossy()));
-    Ok(paths)
-}
+pub(super) use crate::disk::{extension, list};
 
 /// The name without its extension, in lower case.
 pub(super) fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-/// The extension in lower case.
-pub(super) fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 pub(super) fn is_image(path: &Path) -> bool {

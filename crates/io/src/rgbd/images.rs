@@ -10,6 +10,7 @@ use scanlore_camera::{Image, Rgb};
 use tiff::decoder::{Decoder, DecodingResult};
 
 use crate::Error;
+use crate::error::Parsed;
 
 /// A texture is shrunk to this side, which is more than a camera resolves of an object.
 const TEXTURE_SIDE: u32 = 1024;
@@ -22,9 +23,13 @@ fn open(path: &Path) -> Result<ImageReader<io::BufReader<std::fs::File>>, Error>
     ImageReader::open(path).and_then(ImageReader::with_guessed_format).map_err(Error::io(path))
 }
 
-fn to_rgb(image: DynamicImage, path: &Path) -> Result<Image<Rgb>, Error> {
+pub(super) fn rgb(image: DynamicImage) -> Parsed<Image<Rgb>> {
     let size = [image.width() as usize, image.height() as usize];
-    Image::new(size, image.into_rgb8().as_chunks().0.to_vec()).map_err(Error::malformed(path))
+    Image::new(size, image.into_rgb8().as_chunks().0.to_vec()).map_err(|cause| cause.to_string())
+}
+
+fn to_rgb(image: DynamicImage, path: &Path) -> Result<Image<Rgb>, Error> {
+    rgb(image).map_err(Error::malformed(path))
 }
 
 pub(super) fn read_colour(path: &Path) -> Result<Image<Rgb>, Error> {
@@ -58,18 +63,19 @@ pub(super) fn read_depth(path: &Path, metres_per_count: Option<f32>) -> Result<I
     if let Some(values) = read_float_tiff(path) {
         return Ok(values.map(|value| value * metres_per_count.unwrap_or(1.0)));
     }
-    match decode(path)? {
-        DynamicImage::ImageLuma16(counts) => {
-            let (size, scale) =
-                ([counts.width() as usize, counts.height() as usize], metres_per_count.unwrap_or(0.001));
-            let metres = counts.iter().map(|&count| if count == u16::MAX { 0.0 } else { f32::from(count) * scale });
-            Image::new(size, metres.collect()).map_err(Error::malformed(path))
-        }
-        other => Err(Error::malformed(path)(format!(
+    depths(decode(path)?, metres_per_count).map_err(Error::malformed(path))
+}
+
+pub(super) fn depths(image: DynamicImage, metres_per_count: Option<f32>) -> Parsed<Image<f32>> {
+    let DynamicImage::ImageLuma16(counts) = image else {
+        return Err(format!(
             "a depth image needs one channel of 16 bits or of floats, but this is {:?}",
-            other.color()
-        ))),
-    }
+            image.color()
+        ));
+    };
+    let (size, scale) = ([counts.width() as usize, counts.height() as usize], metres_per_count.unwrap_or(0.001));
+    let metres = counts.iter().map(|&count| if count == u16::MAX { 0.0 } else { f32::from(count) * scale });
+    Image::new(size, metres.collect()).map_err(|cause| cause.to_string())
 }
 
 /// The `image` crate has no type for one channel of floats.

@@ -13,7 +13,7 @@ const LEFT_NAMES: &[&str] = &["left", "im0"];
 const RIGHT_NAMES: &[&str] = &["right", "im1"];
 pub(super) const MASK_NAMES: &[&str] = &["masks", "mask"];
 /// Images whose names are times pair up, with each other and with a pose, within this many seconds.
-const SAME_MOMENT: f64 = 0.02;
+pub(super) const SAME_MOMENT: f64 = 0.02;
 
 pub(super) fn open(folder: &Path, layout: &Layout) -> Result<Sequence, Error> {
     let entries = list(folder)?;
@@ -49,11 +49,21 @@ pub(super) fn open(folder: &Path, layout: &Layout) -> Result<Sequence, Error> {
         let id = numbers.as_ref().map_or(place as u32, |numbers| numbers[place]);
         let time = time_of(&depth).filter(|_| are_timed);
         let colour = match time {
-            Some(time) => nearest(&colour_times, time).map(|index| colours[index].clone()),
+            Some(time) => nearest(&colour_times, time, SAME_MOMENT).map(|index| colours[index].clone()),
             None => by_key.get(&key(&depth)).map(|&path| path.clone()),
         };
         let time = time.unwrap_or(f64::from(id) / layout.rate);
-        frames.push(FrameFiles { id, time, colour, depth, calibration, stereo, camera_from_world: None });
+        frames.push(FrameFiles {
+            id,
+            time,
+            colour,
+            depth,
+            calibration,
+            stereo,
+            camera_from_world: None,
+            frame_from_camera: None,
+            messages: None,
+        });
     }
     add_poses(&folder.join("poses.txt"), &mut frames, are_timed)?;
     let listed = frames.len().max(colours.len());
@@ -109,11 +119,11 @@ fn number_of(path: &Path) -> Option<u32> {
     key(path).rsplit(|letter: char| !letter.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse().ok()
 }
 
-/// The index of the sorted time that is the same moment.
-fn nearest(times: &[f64], time: f64) -> Option<usize> {
+/// The index of the nearest of the sorted times, if it is near enough.
+pub(super) fn nearest(times: &[f64], time: f64, tolerance: f64) -> Option<usize> {
     let (after, gap) = (times.partition_point(|&other| other < time), |index: &usize| (times[*index] - time).abs());
     let around = after.saturating_sub(1)..times.len().min(after + 1);
-    around.min_by(|a, b| gap(a).total_cmp(&gap(b))).filter(|index| gap(index) <= SAME_MOMENT)
+    around.min_by(|a, b| gap(a).total_cmp(&gap(b))).filter(|index| gap(index) <= tolerance)
 }
 
 /// The file has `world_from_camera`: by time if both it and the images have times, or else one for each depth image.
@@ -130,7 +140,7 @@ fn add_poses(file: &Path, frames: &mut [FrameFiles], are_timed: bool) -> Result<
     }
     let times: Vec<f64> = poses.iter().filter_map(|pose| pose.time).collect();
     for (place, frame) in frames.iter_mut().enumerate() {
-        let index = if by_time { nearest(&times, frame.time) } else { Some(place) };
+        let index = if by_time { nearest(&times, frame.time, SAME_MOMENT) } else { Some(place) };
         frame.camera_from_world = index.map(|index| poses[index].map_from_scan.inverse());
     }
     Ok(())

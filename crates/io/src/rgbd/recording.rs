@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use nalgebra::Isometry3;
 use scanlore_camera::{Capture, Image, Rgb};
 
-use super::{Calibration, StereoCalibration, bop, images, plain};
-use crate::Error;
+use super::{Calibration, Messages, StereoCalibration, bag, bop, images, plain};
+use crate::{Error, Topics, disk, ros};
 
 /// What a folder does not say of itself.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,17 +15,19 @@ pub struct Layout {
     pub split: Option<PathBuf>,
     /// The folder of meshes within a BOP folder, if not `models`.
     pub models: Option<PathBuf>,
-    /// The calibration of a plain folder, if not the YAML file in it.
+    /// The calibration, if not the YAML file of a plain folder or the `CameraInfo` of a ROS recording.
     pub camera: Option<PathBuf>,
     /// The metres in one count of a depth image, or in a unit of a stereo baseline. It overrules the files.
     pub depth_scale: Option<f32>,
     /// The frames a second, which turns frame numbers into times.
     pub rate: f64,
+    /// What to take from a ROS recording.
+    pub topics: Topics,
 }
 
 impl Default for Layout {
     fn default() -> Self {
-        Self { split: None, models: None, camera: None, depth_scale: None, rate: 30.0 }
+        Self { split: None, models: None, camera: None, depth_scale: None, rate: 30.0, topics: Topics::default() }
     }
 }
 
@@ -47,7 +49,7 @@ pub struct Sequence {
     pub id: u32,
     /// The frames.
     pub frames: Vec<FrameFiles>,
-    /// The number of frames that were passed over because one of their images is missing.
+    /// The number of frames that were passed over because one of their images, or a pose that was asked for, is missing.
     pub dropped: usize,
 }
 
@@ -68,17 +70,26 @@ pub struct FrameFiles {
     pub stereo: Option<StereoCalibration>,
     /// The camera's pose, if the folder gives it.
     pub camera_from_world: Option<Isometry3<f64>>,
+    /// Its pose in the tf frame that was asked for.
+    pub frame_from_camera: Option<Isometry3<f64>>,
+    /// Where the images are within their files, if those are a ROS recording.
+    pub messages: Option<Messages>,
 }
 
 impl Recording {
-    /// Lists a BOP data set, one of its scenes, or a plain folder.
+    /// Lists a BOP data set, one of its scenes, a plain folder, an MCAP file or a rosbag2 folder.
     pub fn open(folder: &Path, layout: &Layout) -> Result<Self, Error> {
         if !(layout.rate > 0.0 && layout.rate.is_finite()) {
             return Err(Error::malformed(folder)("the frame rate must be above 0"));
         }
-        let mut recording = match bop::open(folder, layout)? {
-            Some(recording) => recording,
-            None => Self { sequences: vec![plain::open(folder, layout)?], meshes: Vec::new(), is_bop: false },
+        let alone = |sequence| Self { sequences: vec![sequence], meshes: Vec::new(), is_bop: false };
+        let has_only_volumes =
+            |files: Vec<PathBuf>| !files.is_empty() && files.iter().all(|file| disk::extension(file) == "mcap");
+        let mut recording = if ros::is_recording(folder) || disk::entries(folder).is_ok_and(has_only_volumes) {
+            alone(bag::open(folder, layout)?)
+        } else {
+            layout.topics.expect_none(folder)?;
+            bop::open(folder, layout)?.map_or_else(|| plain::open(folder, layout).map(alone), Ok)?
         };
         for frame in recording.sequences.iter_mut().flat_map(|sequence| &mut sequence.frames) {
             frame.calibration.depth_scale = layout.depth_scale.or(frame.calibration.depth_scale);
@@ -91,15 +102,20 @@ impl Recording {
 }
 
 impl FrameFiles {
-    /// Decodes the images, as they are: any distortion is still in them.
+    /// Decodes the images, as they are: the distortion of `calibration` is still in them.
     pub fn load(&self) -> Result<Capture, Error> {
         if self.stereo.is_some() {
             return Err(Error::malformed(&self.depth)(
                 "it is one of a stereo pair, which needs matching, and so OpenCV",
             ));
         }
-        let depth = images::read_depth(&self.depth, self.calibration.depth_scale)?;
-        let colour = self.colour.as_deref().map(images::read_colour).transpose()?;
+        let scale = self.calibration.depth_scale;
+        let (colour, depth) = match &self.messages {
+            Some(messages) => messages.load(scale)?,
+            None => {
+                (self.colour.as_deref().map(images::read_colour).transpose()?, images::read_depth(&self.depth, scale)?)
+            }
+        };
         let intrinsics = self.calibration.intrinsics(depth.size());
         let capture =
             Capture { camera_from_world: self.camera_from_world, ..Capture::new(intrinsics, colour, depth, self.time) };

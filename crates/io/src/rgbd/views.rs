@@ -22,6 +22,7 @@ pub fn find_masks(
     let masks = match given {
         Some(file) if file.is_file() => return Ok(Some(vec![Some(file.into()); frames.len()])),
         Some(folder) => list(folder)?.into_iter().filter(|path| is_image(path)).collect(),
+        None if recording.is_file() => Vec::new(),
         None => images_named(&list(recording)?, MASK_NAMES)?,
     };
     if masks.is_empty() && given.is_none() {
@@ -35,7 +36,8 @@ pub fn find_masks(
     let mut by_name = BTreeMap::<String, Vec<&PathBuf>>::new();
     masks.iter().for_each(|mask| by_name.entry(name(mask)).or_default().push(mask));
     let own = |frame: &FrameFiles| {
-        let alike = by_name.get(&name(&frame.depth)).map_or(&[][..], Vec::as_slice);
+        let own = if frame.messages.is_some() { frame.id.to_string() } else { name(&frame.depth) };
+        let alike = by_name.get(&own).map_or(&[][..], Vec::as_slice);
         match (alike.iter().find(|mask| key(mask) == key(&frame.depth)), alike) {
             (Some(&mask), _) | (None, &[mask]) => Ok(Some(mask.clone())),
             (None, []) if masks.len() == 1 && frames.len() == 1 => Ok(masks.first().cloned()),

@@ -1,7 +1,8 @@
 use rand::{RngExt, SeedableRng};
-use scanlore_io::Axes;
+use scanlore_io::Format;
 
-use crate::{assert_refused, kitti, las, pcd, ply, read};
+use crate::exercise::exercise;
+use crate::{assert_refused, e57, kitti, las, pcd, ply, recordings, text};
 
 fn samples() -> impl Iterator<Item = (&'static str, Vec<u8>)> {
     let named = |name, samples: [Vec<u8>; 3]| samples.map(|bytes| (name, bytes));
@@ -11,16 +12,20 @@ fn samples() -> impl Iterator<Item = (&'static str, Vec<u8>)> {
         named("a.pcd", pcd::samples()),
         named("a.ply", ply::samples()),
         named("a.laz", las::samples()),
+        named("a.mcap", recordings::samples()),
     ]
     .into_iter()
     .flatten()
+    .chain([("a.e57", e57::sample())])
 }
 
 #[test]
 fn mutated_files_never_panic() {
     let mut random = rand_pcg::Pcg32::seed_from_u64(1);
-    for (name, sample) in samples() {
-        for _ in 0..300 {
+    let folder = tempfile::tempdir().unwrap();
+    let texts = ["a.csv", "a.txt", "a.pts"].into_iter().zip(text::samples());
+    for (name, sample) in samples().chain(texts) {
+        for format in [Format::Ply, Format::Pcd, Format::Las, Format::Laz, Format::Csv, Format::Xyz].repeat(50) {
             let mut bytes = sample.clone();
             for _ in 0..random.random_range(1..4) {
                 let at = random.random_range(0..bytes.len());
@@ -32,16 +37,11 @@ fn mutated_files_never_panic() {
                     _ => bytes[at] = random.random(),
                 }
             }
-            match read(name, bytes) {
-                Ok(file) => {
-                    let _ = file.to_cloud(&Axes::default());
-                    let mut written = Vec::new();
-                    file.write_ply(&mut written).unwrap();
-                    let (before, after) = (file.summary(), read("b.ply", written).unwrap().summary());
-                    assert_eq!((before.points, before.min, before.max), (after.points, after.min, after.max));
-                }
-                Err(error) => assert!(error.to_string().contains(name) && !error.to_string().contains('\n')),
+            if name == "a.e57" {
+                e57::seal(&mut bytes);
             }
+            std::fs::write(folder.path().join(name), bytes).unwrap();
+            exercise(&folder.path().join(name), format);
         }
     }
 }
@@ -56,8 +56,8 @@ fn empty_and_halved_files_are_refused() {
 
 #[test]
 fn other_inputs_get_the_list_of_formats() {
-    let list = ".bin, .pcd, .ply, .las, .laz";
-    assert_refused("a.e57", "ASTM", list);
+    let list = ".bin, .pcd, .ply, .las, .laz, .e57, .xyz";
+    assert_refused("a.rcp", "?", list);
     let message = scanlore_io::read(tempfile::tempdir().unwrap().path()).unwrap_err().to_string();
     assert!(message.contains("folder") && message.contains(list));
 }

@@ -1,16 +1,21 @@
 //! Known answers on generated files, in one binary so that the tests link once.
 
-#![cfg(all(feature = "kitti", feature = "las", feature = "pcd", feature = "ply"))]
+#![cfg(all(feature = "e57", feature = "kitti", feature = "las", feature = "pcd", feature = "rgbd", feature = "text"))]
 #![allow(clippy::unwrap_used, reason = "helpers fail as their tests do")]
 
 mod axes;
 mod damage;
+mod e57;
+mod exercise;
 mod kitti;
 mod las;
 mod output;
 mod pcd;
 mod ply;
 mod real;
+mod recordings;
+mod text;
+mod writing;
 
 use scanlore_io::{Axes, CloudFile, Error};
 

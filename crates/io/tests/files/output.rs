@@ -89,3 +89,21 @@ fn stems_tell_inputs_apart() {
     }
     assert!(output_stems(&paths("d/a.bin ./d/a.bin")).unwrap_err().to_string().contains("same file"));
 }
+
+#[test]
+fn a_removal_happens_with_the_commit() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.prj"), "old").unwrap();
+    let staged = || {
+        let output = OutputDir::stage(folder.path(), &[]).unwrap();
+        ["a.prj", "b.prj"].iter().for_each(|name| output.remove(name.as_ref()).unwrap());
+        output
+    };
+    drop(staged());
+    assert_eq!(contents(folder.path()), ["a.prj=old"]);
+    let (running, output) = (staged(), staged());
+    output.commit().unwrap();
+    // The folder of a run that is still alive is not taken for abandoned.
+    put(&running, "c", "new").and_then(|()| running.commit()).unwrap();
+    assert_eq!(contents(folder.path()), ["c=new"]);
+}

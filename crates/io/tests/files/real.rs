@@ -9,9 +9,8 @@ fn data() -> PathBuf {
 fn counts_and_bounds_match_other_readers() {
     let table = std::fs::read_to_string(data().join("formats/expected.tsv")).unwrap();
     let rows = table.lines().map(|line| line.split('\t').collect::<Vec<_>>());
-    let rows: Vec<_> =
-        rows.filter(|row| [".pcd", ".ply", ".las", ".laz"].iter().any(|end| row[0].ends_with(end))).collect();
-    assert!(rows.len() > 40);
+    let rows: Vec<_> = rows.skip(1).collect();
+    assert!(rows.len() > 50);
     for row in rows {
         let file = scanlore_io::read(&data().join("formats").join(row[0]));
         if row[10].contains("NO x y z") {
@@ -21,7 +20,12 @@ fn counts_and_bounds_match_other_readers() {
         let summary = file.unwrap().summary();
         assert_eq!([summary.points, summary.finite].map(|count| count.to_string()), row[1..3], "{}", row[0]);
         let bounds: Vec<_> = [summary.min, summary.max].into_iter().flatten().flatten().collect();
-        assert_eq!(bounds, row[3..9].iter().filter_map(|text| text.parse().ok()).collect::<Vec<f64>>(), "{}", row[0]);
+        let expected: Vec<f64> = row[3..9].iter().filter_map(|text| text.parse().ok()).collect();
+        // Poses and lifted depths are rounded in another order than ours.
+        let slack = if row[0].ends_with(".e57") || row[0].ends_with("rgbd.mcap") { 1e-7 } else { 0.0 };
+        let is_near =
+            bounds.len() == expected.len() && bounds.iter().zip(&expected).all(|(a, b)| (a - b).abs() <= slack);
+        assert!(is_near, "{}: {bounds:?}, not {expected:?}", row[0]);
     }
 }
 

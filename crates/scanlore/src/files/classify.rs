@@ -5,9 +5,8 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 use scanlore_inference::Catalogue;
-use scanlore_io::{Inputs, OutputDir};
 
-use super::loaded::{Loaded, Route};
+use super::loaded::{Joining, Loaded, Plan};
 use super::{ClassOutcome, Job, Outcome, in_file, read_text};
 use crate::scene::batches;
 use crate::{Classifier, Error, Labels, Watch};
@@ -20,23 +19,21 @@ pub fn read_classifier(path: &Path) -> Result<Classifier, Error> {
 
 /// Writes `clouds/`. Instances are numbered over all inputs, and none is in two.
 pub fn classify(job: &Job, classifier: &mut Classifier, watch: &mut Watch) -> Result<Outcome, Error> {
-    let inputs = Inputs::find(&job.inputs)?;
-    let output = OutputDir::stage(&job.out, &inputs.files)?;
-    let routes = Route::plan(&inputs.files, &output)?;
+    let Plan { routes, output, unused } = Plan::new(job, Joining::None)?;
     let (mut clouds, mut tally) = (Vec::new(), Tally::default());
     // Points are guessed from the size: 8 bytes lies between a compressed point and a plain one.
-    let sizes = inputs.files.iter().map(|file| file.metadata().map_or(0, |data| data.len() as usize / 8));
+    let sizes = routes.iter().map(|route| route.scan.size() as usize / 8);
     for batch in batches(sizes) {
         let loaded = Loaded::read(&routes[batch.clone()], job, watch)?;
         for (cloud, route) in loaded.clouds.iter().zip(&routes[batch]) {
-            classifier.check(cloud).map_err(in_file(&route.input))?;
+            classifier.check(cloud).map_err(in_file(&route.scan.path))?;
         }
         let mut labels = classifier.classify_watched(&loaded.clouds, watch)?.to_vec();
         tally.add(&mut labels);
         clouds.extend(loaded.write(&labels, job, &output, watch)?);
     }
     output.commit()?;
-    Ok(Outcome { clouds, classes: tally.classes(classifier.catalogue()), catalogue: None, report: None })
+    Ok(Outcome { clouds, unused, classes: tally.classes(classifier.catalogue()), catalogue: None, report: None })
 }
 
 #[derive(Default)]

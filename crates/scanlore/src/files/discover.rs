@@ -5,37 +5,31 @@ use std::path::Path;
 
 use scanlore_geometry::{Cloud, Point};
 use scanlore_inference::Catalogue;
-use scanlore_io::{Inputs, OutputDir};
 use scanlore_report::{ClassRow, CloudView, DiscoveryReport};
 
-use super::loaded::{Loaded, Route};
+use super::loaded::{Joining, Loaded, Plan, Route};
 use super::{Job, Outcome, in_file, read_text};
 use crate::discovery::has_points;
-use crate::{Discovered, Discovery, Error, Labels, Stage, Watch};
+use crate::{Discovered, Discovery, Error, Stage, Watch};
 
 const CATALOGUE: &str = "catalogue.json";
 const REPORT: &str = "report.html";
 
 /// Writes `clouds/`, `catalogue.json` and `report.html`.
 ///
-/// With `poses`, or on a SemanticKITTI sequence folder, the scans are joined into one map first.
+/// With `poses`, on a SemanticKITTI sequence folder, or in a tf frame in which the sensor moves, the scans are joined
+/// into one map first.
 pub fn discover(job: &Job, poses: Option<&Path>, stages: &Discovery, watch: &mut Watch) -> Result<Outcome, Error> {
-    let inputs = Inputs::find(&job.inputs)?;
-    let poses = poses.or(inputs.sequence_poses.as_deref()).map(|path| inputs.poses(path)).transpose()?;
-    let output = OutputDir::stage(&job.out, &inputs.files)?;
-    let routes = Route::plan(&inputs.files, &output)?;
+    let Plan { routes, output, unused } = Plan::new(job, Joining::ByPoses(poses))?;
     [CATALOGUE, REPORT].iter().try_for_each(|name| output.check(name.as_ref()))?;
     protect_names(&job.out.join(CATALOGUE))?;
 
     let loaded = Loaded::read(&routes, job, watch)?;
-    if !loaded.clouds.iter().any(has_points) {
-        return Err(inputs.files.first().map_or(Error::NoPoints, |first| in_file(first)(Error::NoPoints)));
+    let clouds = &loaded.clouds;
+    if !clouds.iter().any(has_points) {
+        return Err(routes.first().map_or(Error::NoPoints, |first| in_file(&first.scan.path)(Error::NoPoints)));
     }
-    let map = poses.map(|poses| Cloud::merged(&loaded.clouds.iter().zip(poses).collect::<Vec<_>>())).transpose()?;
-    let (clouds, names) = match &map {
-        Some(map) => (std::slice::from_ref(map), vec![format!("{} scans, joined by their poses", routes.len())]),
-        None => (loaded.clouds.as_slice(), routes.iter().map(|route| file_name(&route.input)).collect()),
-    };
+    let names: Vec<String> = loaded.scenes.iter().map(|scene| scene_name(scene)).collect();
     let found = stages.discover_watched(clouds, watch)?;
     watch.run(Stage::Report, |_| {
         let (page, catalogue) =
@@ -43,11 +37,16 @@ pub fn discover(job: &Job, poses: Option<&Path>, stages: &Discovery, watch: &mut
         output.write(REPORT.as_ref(), |out| out.write_all(page.as_bytes()))?;
         Ok::<_, Error>(output.write(CATALOGUE.as_ref(), |out| out.write_all(catalogue.as_bytes()))?)
     })?;
-    let labels = if map.is_some() { by_scan(&found.labels[0], &loaded.clouds) } else { found.labels };
-    let clouds = loaded.write(&labels, job, &output, watch)?;
+    let clouds = loaded.write(&found.labels, job, &output, watch)?;
     output.commit()?;
     let classes = found.catalogue.classes.iter().map(Into::into).collect();
-    Ok(Outcome { clouds, classes, catalogue: Some(job.out.join(CATALOGUE)), report: Some(job.out.join(REPORT)) })
+    Ok(Outcome {
+        clouds,
+        unused,
+        classes,
+        catalogue: Some(job.out.join(CATALOGUE)),
+        report: Some(job.out.join(REPORT)),
+    })
 }
 
 /// Names are a person's work. A catalogue that cannot be read may hold some too.
@@ -62,18 +61,12 @@ fn protect_names(path: &Path) -> Result<(), Error> {
     }
 }
 
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into()
-}
-
-fn by_scan(map: &Labels, scans: &[Cloud]) -> Vec<Labels> {
-    let mut end = 0;
-    let cut = |scan: &Cloud| {
-        end += scan.len();
-        let span = end - scan.len()..end;
-        Labels { classes: map.classes[span.clone()].to_vec(), instances: map.instances[span].to_vec() }
-    };
-    scans.iter().map(cut).collect()
+fn scene_name(scene: &[Route]) -> String {
+    match scene {
+        [Route { scan, .. }] if scan.time.is_some() => scan.stem.display().to_string(),
+        [Route { scan, .. }] => scan.path.file_name().unwrap_or_default().to_string_lossy().into(),
+        _ => format!("{} scans, joined by their poses", scene.len()),
+    }
 }
 
 fn report(method: &str, names: &[String], clouds: &[Cloud], found: &Discovered) -> Result<String, Error> {

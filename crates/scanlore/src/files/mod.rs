@@ -15,7 +15,7 @@ mod views;
 use std::path::{Path, PathBuf};
 
 use scanlore_geometry::Skipped;
-use scanlore_io::Axes;
+use scanlore_io::{Axes, Format, Topics};
 use serde::Serialize;
 
 pub use classify::{classify, read_classifier};
@@ -33,12 +33,18 @@ use crate::Error;
 /// What to read, and where to write.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Job {
-    /// Cloud files, or folders of them.
+    /// Cloud files, folders of them, or ROS recordings.
     pub inputs: Vec<PathBuf>,
     /// The folder for the results.
     pub out: PathBuf,
     /// The units, up axis and sensor of every input.
     pub axes: Axes,
+    /// Whether `axes.up` is known to be right. If not, a cloud that seems to lie on its side is refused.
+    pub is_up_certain: bool,
+    /// The format of the labelled clouds, if not that of each input.
+    pub format: Option<Format>,
+    /// What to take from recordings.
+    pub topics: Topics,
 }
 
 /// What a run wrote.
@@ -46,12 +52,24 @@ pub struct Job {
 pub struct Outcome {
     /// The labelled clouds, in the order of the inputs.
     pub clouds: Vec<CloudOutcome>,
+    /// What the inputs hold that was not used.
+    #[serde(flatten)]
+    pub unused: Unused,
     /// The classes in order of rank, counted on those clouds.
     pub classes: Vec<ClassOutcome>,
     /// The catalogue, if the run made one.
     pub catalogue: Option<PathBuf>,
     /// The report, if the run made one.
     pub report: Option<PathBuf>,
+}
+
+/// What a run's inputs hold besides the clouds that it labelled.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Unused {
+    /// The text files in folders that hold something other than points.
+    pub passed_over: Vec<String>,
+    /// The number of a recording's clouds that tf has no pose for.
+    pub unplaced: usize,
 }
 
 /// One labelled cloud.

@@ -13,17 +13,20 @@ const DAMAGED: &str = "its compressed points are cut off or damaged";
 /// More than the coder reaches on identical points.
 const MAX_POINTS_PER_BYTE: u64 = 10_000;
 
-/// The records of `count` points, whose compressed data begins at `start`.
-pub(super) fn read(file: &[u8], start: usize, settings: &[u8], count: u64, stride: usize) -> Parsed<Vec<u8>> {
+/// The records, and the chunks that they came in.
+type Decoded = (Vec<u8>, Vec<ChunkTableEntry>);
+
+/// Decodes `count` points, whose compressed data begins at `start`.
+pub(super) fn read(file: &[u8], start: usize, settings: &[u8], count: u64, stride: usize) -> Parsed<Decoded> {
     if count == 0 {
-        return Ok(Vec::new());
+        return Ok(Decoded::default());
     }
     // The decoder indexes by what it has decoded, which no check made beforehand can cover.
     catch_unwind(AssertUnwindSafe(|| decode(file, start, settings, count, stride)))
         .unwrap_or_else(|_| Err(DAMAGED.into()))
 }
 
-fn decode(file: &[u8], start: usize, settings: &[u8], count: u64, stride: usize) -> Parsed<Vec<u8>> {
+fn decode(file: &[u8], start: usize, settings: &[u8], count: u64, stride: usize) -> Parsed<Decoded> {
     let vlr = LazVlr::from_buffer(settings).map_err(|error| format!("its LASzip record is not valid: {error}"))?;
     let shapes: Vec<_> = vlr.items().iter().map(shape).collect();
     let is_sound = vlr.items().iter().zip(&shapes).all(|(item, shape)| item.size() == shape.0 && shape.0 > 0);
@@ -54,7 +57,7 @@ fn decode(file: &[u8], start: usize, settings: &[u8], count: u64, stride: usize)
     }
     let mut records = zeroed(within_limit(count)?.saturating_mul(stride))?;
     laz::par_decompress(data, &mut records, &vlr, &chunks).map_err(|error| format!("{DAMAGED} ({error})"))?;
-    Ok(records)
+    Ok((records, chunks))
 }
 
 /// The bytes of all chunks, and their table.

@@ -2,12 +2,23 @@
 
 use las::raw::Header;
 
-use super::{Record, find, until_nul};
+use super::{EXTRA_BYTES, Record, find, padded, until_nul};
 use crate::error::Parsed;
 use crate::table::Scalar::{self, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
 use crate::table::{Coding, Field, Layout, first};
 
-pub(super) fn layout(header: &Header, records: &[Record], comments: &mut Vec<(&str, String)>) -> Parsed<Layout> {
+/// What LAS says of one attribute in its extra bytes.
+pub(crate) type Descriptor = [u8; 192];
+
+/// The types of extra bytes, from type 1 on.
+pub(crate) const TYPES: [Scalar; 10] = [U8, I8, U16, I16, U32, I32, U64, I64, F32, F64];
+
+/// The fields, and descriptors that cover all their extra bytes.
+pub(crate) fn layout(
+    header: &Header,
+    records: &[Record],
+    comments: &mut Vec<(&str, String)>,
+) -> Parsed<(Layout, Vec<Descriptor>)> {
     let (format, stride) = (header.point_data_record_format & 0x3f, usize::from(header.point_data_record_length));
     let mut layout = Layout::default();
     for (name, scale, offset) in [
@@ -24,16 +35,26 @@ pub(super) fn layout(header: &Header, records: &[Record], comments: &mut Vec<(&s
     if format > 10 || layout.stride > stride {
         return Err(format!("point format {format} with {stride} bytes a point is not valid LAS"));
     }
-    for descriptor in find(records, "LASF_Spec", 4).flat_map(|data| data.as_chunks::<192>().0) {
-        if push_extra(&mut layout, descriptor, stride, comments).is_none() {
-            break;
-        }
-    }
-    layout.push_array("extra_bytes", U8, (stride - layout.stride) as u64)?;
-    Ok(layout)
+    let given = find(records, EXTRA_BYTES.0, EXTRA_BYTES.1).flat_map(|data| data.as_chunks::<192>().0);
+    let mut descriptors: Vec<Descriptor> =
+        given.map_while(|given| push_extra(&mut layout, given, stride, comments).map(|()| *given)).collect();
+    let undescribed = stride - layout.stride;
+    layout.push_array("extra_bytes", U8, undescribed as u64)?;
+    let rest = &layout.fields[layout.fields.len() - undescribed..];
+    descriptors.extend(rest.iter().map(|field| descriptor(&field.name, U8, "")));
+    Ok((layout, descriptors))
 }
 
-fn push_standard(layout: &mut Layout, format: u8) {
+/// Describes one plain value. Both texts are cut to 32 bytes.
+pub(crate) fn descriptor(name: &str, scalar: Scalar, description: &str) -> Descriptor {
+    let mut descriptor = [0; 192];
+    descriptor[2] = 1 + TYPES.iter().position(|&known| known == scalar).unwrap_or_default() as u8;
+    descriptor[4..36].copy_from_slice(&padded::<32>(name));
+    descriptor[160..].copy_from_slice(&padded::<32>(description));
+    descriptor
+}
+
+pub(crate) fn push_standard(layout: &mut Layout, format: u8) {
     let plain = |layout: &mut Layout, fields: &[(&str, Scalar)]| {
         fields.iter().for_each(|&(name, scalar)| layout.push(name, scalar, Coding::Plain));
     };
@@ -69,7 +90,7 @@ fn push_byte(layout: &mut Layout, groups: &[&[(&str, u8)]]) {
     let mut shift = 0;
     for (name, width) in groups.concat() {
         let coding = Coding::Bits { shift, width };
-        layout.fields.push(Field { name: name.into(), scalar: U8, at: layout.stride, coding });
+        layout.fields.push(Field::new(name, U8, layout.stride, coding));
         shift += width;
     }
     layout.stride += 1;
@@ -78,11 +99,10 @@ fn push_byte(layout: &mut Layout, groups: &[&[(&str, u8)]]) {
 /// Adds what an extra bytes descriptor describes, if it is valid and fits in `stride`.
 fn push_extra(
     layout: &mut Layout,
-    descriptor: &[u8; 192],
+    descriptor: &Descriptor,
     stride: usize,
     comments: &mut Vec<(&str, String)>,
 ) -> Option<()> {
-    const TYPES: [Scalar; 10] = [U8, I8, U16, I16, U32, I32, U64, I64, F32, F64];
     let (scalar, count, options) = match (usize::from(descriptor[2]), descriptor[3]) {
         (0, bytes) => (U8, bytes.into(), 0),
         (kind @ 1..=30, options) => (TYPES[(kind - 1) % 10], (kind - 1) / 10 + 1, options),

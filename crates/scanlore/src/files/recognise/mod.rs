@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
+use nalgebra::Isometry3;
 use scanlore_camera::Capture;
 use scanlore_io::rgbd::{FrameFiles, Layout, Recording, Sequence, write_jpeg};
 use scanlore_io::{OutputDir, Unit};
@@ -31,7 +32,7 @@ const BATCH: usize = 8;
 /// What to read, and where to write.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RecognitionJob {
-    /// A BOP folder, or a plain folder of RGB-D frames or stereo pairs.
+    /// A BOP folder, a plain folder of RGB-D frames or stereo pairs, or a ROS recording.
     pub input: PathBuf,
     /// The folder for the results.
     pub out: PathBuf,
@@ -63,7 +64,7 @@ pub enum Mode {
 pub struct Recognised {
     /// The number of frames that have results.
     pub frames: usize,
-    /// The number that were passed over because one of their images is missing.
+    /// The number that were passed over because one of their images, or a pose that was asked for, is missing.
     pub dropped: usize,
     /// The cues that were there to choose from.
     pub cues: Vec<String>,
@@ -109,6 +110,8 @@ struct Done {
     frame: u32,
     capture: Capture,
     report: FrameReport,
+    /// The camera's pose in the frame that results are given in, unless that is its own.
+    frame_from_camera: Option<Isometry3<f64>>,
     /// From the decoded images to the poses.
     seconds: f64,
 }
@@ -201,7 +204,14 @@ impl Run<'_> {
             Mode::Locate => self.tracker.engine().locate(&capture.frame(), wanted)?,
             Mode::Track => self.tracker.track(&capture.frame(), wanted)?,
         };
-        Ok(Done { scene, frame: files.id, capture, report, seconds: start.elapsed().as_secs_f64() })
+        Ok(Done {
+            scene,
+            frame: files.id,
+            capture,
+            report,
+            frame_from_camera: files.frame_from_camera,
+            seconds: start.elapsed().as_secs_f64(),
+        })
     }
 
     fn tally(&mut self, report: &FrameReport) {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use nalgebra::{Matrix4, Matrix6};
 use scanlore_perception::{Conditions, CueReport, Estimate, ObjectReport, State};
 use serde::Serialize;
 
@@ -34,8 +35,20 @@ struct InstanceLine {
     id: u32,
     state: State,
     probability: f32,
-    pose: [[f32; 4]; 4],
+    pose: [[f64; 4]; 4],
     covariance: [[f32; 6]; 6],
+}
+
+impl Done {
+    /// An estimate's pose and covariance in the frame of the results. A map's coordinates need doubles.
+    fn placed(&self, estimate: &Estimate) -> (Matrix4<f64>, Matrix6<f32>) {
+        let pose = estimate.camera_from_object.to_matrix().cast::<f64>();
+        let rounded = |pose: Matrix4<f64>| pose.map(|value| (value * 1e8).round() / 1e8);
+        let Some(frame_from_camera) = self.frame_from_camera else { return (rounded(pose), estimate.covariance) };
+        let (turn, mut both) = (frame_from_camera.rotation.to_rotation_matrix().cast::<f32>(), Matrix6::zeros());
+        [0, 3].into_iter().for_each(|at| both.fixed_view_mut::<3, 3>(at, at).copy_from(turn.matrix()));
+        (rounded(frame_from_camera.to_matrix() * pose), both * estimate.covariance * both.transpose())
+    }
 }
 
 impl Run<'_> {
@@ -51,19 +64,21 @@ impl Run<'_> {
     }
 
     pub(super) fn write_rows(&self, out: &mut dyn Write, done: &Done) -> io::Result<()> {
-        let words = |values: &[f32]| values.iter().map(f32::to_string).collect::<Vec<_>>().join(" ");
-        for (object, Estimate { probability, camera_from_object: pose, .. }) in self.results(done) {
-            let rotation = words(pose.rotation.to_rotation_matrix().transpose().matrix().as_slice());
-            let (shift, id) = (words((pose.translation.vector * 1000.0).as_slice()), self.plan.ids[object]);
+        let words = |values: &[f64]| values.iter().map(f64::to_string).collect::<Vec<_>>().join(" ");
+        for (object, estimate) in self.results(done) {
+            let (pose, probability) = (done.placed(estimate).0, estimate.probability);
+            let rotation = words(pose.fixed_view::<3, 3>(0, 0).transpose().as_slice());
+            let millimetres = pose.column(3).xyz().map(|metres| (metres * 1e7).round() / 1e4);
+            let (shift, id) = (words(millimetres.as_slice()), self.plan.ids[object]);
             writeln!(out, "{},{},{id},{probability},{rotation},{shift},{:.6}", done.scene, done.frame, done.seconds)?;
         }
         Ok(())
     }
 
     pub(super) fn write_line(&self, out: &mut dyn Write, done: &Done) -> io::Result<()> {
-        let instance = |&Estimate { id, state, probability, camera_from_object, covariance }: &Estimate| {
-            let pose = camera_from_object.to_matrix().transpose().into();
-            InstanceLine { id, state, probability, pose, covariance: covariance.into() }
+        let instance = |estimate @ &Estimate { id, state, probability, .. }: &Estimate| {
+            let (pose, covariance) = done.placed(estimate);
+            InstanceLine { id, state, probability, pose: pose.transpose().into(), covariance: covariance.into() }
         };
         let names = self.tracker.engine().evidence.iter().map(|evidence| evidence.cue.name());
         let object = |report: &ObjectReport| ObjectLine {

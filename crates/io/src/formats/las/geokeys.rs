@@ -2,11 +2,12 @@
 
 use las::raw::Header;
 
-use super::{Record, find, until_nul, wkt};
+use super::{Record, find, until_nul};
 use crate::Unit;
-use crate::units::{Stated, nearest_unit};
+use crate::crs::{Claim, claim, exact};
+use crate::units::Stated;
 
-const PROJECTION: &str = "LASF_Projection";
+pub(crate) const PROJECTION: &str = "LASF_Projection";
 
 const MODEL: u16 = 1024;
 const GEOGRAPHIC_CRS: u16 = 2048;
@@ -16,15 +17,12 @@ const LINEAR_UNIT_SIZE: u16 = 3077;
 const VERTICAL_CRS: u16 = 4096;
 const VERTICAL_UNIT: u16 = 4099;
 
-/// What one source says of x and y, and of z in metres per unit.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Claim {
-    pub(super) xy: Option<Stated>,
-    pub(super) z: Option<f64>,
-}
-
-/// The units of the coordinates. The CRS itself goes into `comments`.
-pub(super) fn read(header: &Header, records: &[Record], comments: &mut Vec<(&str, String)>) -> Stated {
+/// The units of the coordinates, and the CRS. The keys go into `comments`.
+pub(super) fn read(
+    header: &Header,
+    records: &[Record],
+    comments: &mut Vec<(&str, String)>,
+) -> (Stated, Option<String>) {
     let text = |user, id| {
         let text = find(records, user, id).map(until_nul).find(|text| !text.is_empty());
         text.map(|text| String::from_utf8_lossy(text).into_owned())
@@ -33,25 +31,15 @@ pub(super) fn read(header: &Header, records: &[Record], comments: &mut Vec<(&str
     let data = |id| find(records, PROJECTION, id).next().unwrap_or_default();
     let keys = Keys { directory: data(34735), doubles: data(34736), text: data(34737) };
 
-    let mut claims = [keys.claim(), wkt.as_deref().map(wkt::claim).unwrap_or_default()];
+    let mut claims = [keys.claim(), wkt.as_deref().map(claim).unwrap_or_default()];
     let prefers_wkt = header.global_encoding & 16 != 0;
     if prefers_wkt {
         claims.reverse();
     }
     let epsg = || Some(format!("EPSG:{}", keys.code(PROJECTED_CRS).or_else(|| keys.geographic_code())?));
-    comments.extend(wkt.or_else(epsg).map(|crs| ("crs ", crs)));
     comments.push(("geotiff_keys ", keys.describe()));
-
-    // Where only one unit is stated, the other is nearly always the same.
-    match (claims[0].xy.or(claims[1].xy), claims[0].z.or(claims[1].z)) {
-        (Some(Stated::Lengths { xy, .. }), Some(z)) => Stated::Lengths { xy, z },
-        (xy, z) => xy.or(z.map(Stated::uniform)).unwrap_or(Stated::Nothing),
-    }
-}
-
-/// A usable length of a unit, made exact if it is a common one.
-pub(super) fn exact(metres: f64) -> Option<f64> {
-    (metres.is_normal() && metres > 0.0).then(|| nearest_unit(metres).map_or(metres, Unit::metres))
+    let both = Claim { xy: claims[0].xy.or(claims[1].xy), z: claims[0].z.or(claims[1].z) };
+    (both.units(), wkt.or_else(epsg))
 }
 
 struct Keys<'a> {

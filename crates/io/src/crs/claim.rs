@@ -1,8 +1,29 @@
 //! The units of a CRS in well-known text: version 1, version 2 and ESRI's dialect.
 
-use super::crs::{Claim, exact};
 use crate::Unit;
-use crate::units::Stated;
+use crate::units::{Stated, nearest_unit};
+
+/// What one source says of x and y, and of z in metres per unit.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Claim {
+    pub(crate) xy: Option<Stated>,
+    pub(crate) z: Option<f64>,
+}
+
+impl Claim {
+    /// Where only one unit is stated, the other is nearly always the same.
+    pub(crate) fn units(self) -> Stated {
+        match (self.xy, self.z) {
+            (Some(Stated::Lengths { xy, .. }), Some(z)) => Stated::Lengths { xy, z },
+            (xy, z) => xy.or(z.map(Stated::uniform)).unwrap_or(Stated::Nothing),
+        }
+    }
+}
+
+/// A usable length of a unit, made exact if it is a common one.
+pub(crate) fn exact(metres: f64) -> Option<f64> {
+    (metres.is_normal() && metres > 0.0).then(|| nearest_unit(metres).map_or(metres, Unit::metres))
+}
 
 /// `KEYWORD[values...]`, without the nodes nested in it.
 struct Node<'a> {
@@ -11,7 +32,7 @@ struct Node<'a> {
     parent: Option<usize>,
 }
 
-pub(super) fn claim(text: &str) -> Claim {
+pub(crate) fn claim(text: &str) -> Claim {
     let nodes = nodes(text);
     let parent = |node: &Node| node.parent.map(|index| &nodes[index]);
     // The base of a projection and the target of a datum shift do not describe the coordinates.
