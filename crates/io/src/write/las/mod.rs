@@ -73,7 +73,7 @@ pub(super) fn write(file: &CloudFile, out: &mut dyn Write, labels: &[Label], is_
 
     let size =
         |records: &[Record]| records.iter().filter(|record| !record.is_extended).map(size_of_record).sum::<usize>();
-    let start = usize::from(las.header.header_size) + size(&records) + las.gap.len();
+    let start = header_size(las)? + size(&records) + las.gap.len();
     let end = start + compressed.as_ref().map_or(file.len() * width, Compressed::size);
     if let Some(compressed) = compressed.as_ref().filter(|_| is_copc) {
         copc::reindex(las, &mut records, start, &compressed.chunks, end);
@@ -119,9 +119,15 @@ fn records(las: &Envelope, standard: &Layout, labels: &[Label], is_copc: bool) -
     records
 }
 
+/// Measured, because some headers understate their own size.
+fn header_size(las: &Envelope) -> io::Result<usize> {
+    let mut bytes = Vec::new();
+    las.header.write_to(&mut bytes).map(|()| bytes.len()).map_err(io::Error::other)
+}
+
 /// The input's header, with the counts, bounds and places of this file.
 fn header(file: &CloudFile, las: &Envelope, records: &[Record], start: usize, end: usize) -> io::Result<Header> {
-    let mut header = las.header.clone();
+    let mut header = Header { header_size: header_size(las)? as u16, ..las.header.clone() };
     header.offset_to_point_data = start.try_into().map_err(|_| io::Error::other("its header is too large for LAS"))?;
     let extended: Vec<_> = placed(records, end).collect();
     header.number_of_variable_length_records = (records.len() - extended.len()) as u32;
