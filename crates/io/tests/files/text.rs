@@ -87,6 +87,12 @@ fn pts_has_counts_and_known_columns() {
 }
 
 #[test]
+fn a_cell_without_a_value_keeps_its_point() {
+    let summary = read("a.csv", "x,y,z\n#REF!,2,3\n1,,3\n1,2,NA\n# 7,8,9\n1,2,3\n").unwrap().summary();
+    assert_eq!((summary.points, summary.finite), (4, 1));
+}
+
+#[test]
 fn a_header_can_state_units() {
     let file = read("a.csv", "Northing (ft),Easting (ft),Height (m)\n10,20,3\n").unwrap();
     let point = first_point(&file, Axes::default());

@@ -26,7 +26,15 @@ pub(super) enum Storage {
 
 /// Whether a cell stands for no value.
 pub(super) fn is_missing(cell: &[u8]) -> bool {
-    ["", "na", "n/a", "#n/a", "null"].iter().any(|missing| cell.eq_ignore_ascii_case(missing.as_bytes()))
+    is_spreadsheet_error(cell)
+        || ["", "na", "n/a", "null"].iter().any(|missing| cell.eq_ignore_ascii_case(missing.as_bytes()))
+}
+
+/// Whether text starts with what a spreadsheet saves for a formula that failed.
+pub(super) fn is_spreadsheet_error(text: &[u8]) -> bool {
+    ["#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NUM!", "#NAME?", "#NULL!"]
+        .iter()
+        .any(|error| text.starts_with(error.as_bytes()))
 }
 
 impl Kinds {

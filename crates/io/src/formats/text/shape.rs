@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::kinds::is_spreadsheet_error;
 use super::names;
 use crate::error::{Parsed, quote};
 use crate::formats::blocks::{lines, offset_in};
@@ -63,7 +64,7 @@ impl<'a> Shape<'a> {
             let example =
                 rows.last().or(sample.last()).map_or(String::new(), |line| format!("; one is {}", quote(line)));
             return Err(format!(
-                "no line has the three numbers of a point, parted by commas, semicolons, tabs or spaces{example}"
+                "no line has the three numbers of a point, parted by commas, semicolons, tabs or spaces, with no separators of thousands{example}"
             ));
         };
         let is_names = |line: &&&[u8]| {
@@ -89,7 +90,7 @@ impl<'a> Shape<'a> {
 }
 
 pub(super) fn is_comment(line: &[u8]) -> bool {
-    line.starts_with(b"#") || line.starts_with(b"//") || line.starts_with(b"%")
+    (line.starts_with(b"#") && !is_spreadsheet_error(line)) || line.starts_with(b"//") || line.starts_with(b"%")
 }
 
 /// A spreadsheet saves an empty row as separators alone.
