@@ -18,6 +18,7 @@ const USAGE: &str = "usage:
 
 const PEERS: &str = "benches/peers/requirements.txt";
 const TOOLS: &str = "crates/cli/tests/tools/requirements.txt";
+const SLOW_TOOLS: &str = "crates/cli/tests/tools/requirements-slow.txt";
 
 fn main() -> Result<()> {
     let args: Vec<String> = std::env::args().skip(1).collect();
@@ -54,6 +55,7 @@ fn test() -> Result<()> {
     run(&mut cargo("clippy --locked -p scanlore-cli --no-default-features -- -D warnings"))?;
     let has_data = std::env::var_os("SCANLORE_DATA").is_some();
     run(cargo("test --locked --workspace --").args(has_data.then_some("--include-ignored")))?;
+    setup::packages(&["chromium", "gdal-bin"])?;
     beside_other_tools(&setup::python("tools", &[TOOLS])?, "not slow")
 }
 
@@ -65,9 +67,9 @@ fn beside_other_tools(python: &Path, marks: &str) -> Result<()> {
 }
 
 fn slow_checks() -> Result<()> {
-    setup::open3d_libraries().and_then(|()| setup::pcl_tools())?;
-    beside_other_tools(&setup::python("slow-tools", &[TOOLS, PEERS])?, "slow")?;
-    for feature in ["", "e57", "kitti", "las", "mcap", "pcd", "ply", "rgbd", "text"] {
+    setup::open3d_libraries().and_then(|()| setup::packages(&["pcl-tools"]))?;
+    beside_other_tools(&setup::python("slow-tools", &[TOOLS, SLOW_TOOLS])?, "slow")?;
+    for feature in ["", "e57", "exports", "kitti", "las", "mcap", "pcd", "ply", "rgbd", "text"] {
         run(cargo("clippy --locked -p scanlore-io --no-default-features --features")
             .args([feature, "--", "-D", "warnings"]))?;
     }

@@ -48,8 +48,11 @@ pub(crate) fn opencv() -> Result<()> {
 
 /// What Open3D's wheel loads from the system.
 pub(crate) fn open3d_libraries() -> Result<()> {
-    let packages = ["libegl1", "libgl1", "libgomp1", "libusb-1.0-0"];
-    if packages.into_iter().all(has_package) { Ok(()) } else { system_packages(&packages) }
+    packages(&["libegl1", "libgl1", "libgomp1", "libusb-1.0-0"])
+}
+
+pub(crate) fn packages(names: &[&str]) -> Result<()> {
+    if names.iter().copied().all(has_package) { Ok(()) } else { system_packages(names) }
 }
 
 /// Only a system with dpkg can say, so on any other the package is taken to be there.
@@ -60,11 +63,6 @@ fn has_package(name: &str) -> bool {
 
 fn has(program: &str) -> bool {
     output(command(program).arg("--version")).is_some()
-}
-
-/// PCL's command-line tools.
-pub(crate) fn pcl_tools() -> Result<()> {
-    if has_package("pcl-tools") { Ok(()) } else { system_packages(&["pcl-tools"]) }
 }
 
 /// A PCL peer, built for this machine.

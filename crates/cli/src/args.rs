@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use scanlore::camera::Window;
 use scanlore::episode::{CameraKind, Policy};
-use scanlore::files::{Job, RecognitionJob, SearchJob, Views};
+use scanlore::files::{ExportJob, Job, Product, RecognitionJob, SearchJob, Views};
 use scanlore::io::rgbd::Layout;
 use scanlore::io::{Axes, Format, Topics, Unit, Up};
 use scanlore::recognition::{Preset, Settings};
@@ -48,7 +48,12 @@ pub(crate) enum Command {
         catalogue: PathBuf,
         #[command(flatten)]
         files: Files,
+        /// With --format label: the id to write for each class, such as car=10,tree=70 [default: its rank]
+        #[arg(long, value_name = "NAME=ID,...", value_parser = ids)]
+        ids: Vec<Ids>,
     },
+    /// Turn a run into an inventory of objects, pre-labels or training examples
+    Export(Export),
     /// Prepare an object's model from its mesh, from frames of it or from photographs, and draw a preview
     Learn(Learn),
     /// Find known objects and their poses in each RGB-D frame or stereo pair on its own
@@ -104,7 +109,7 @@ pub(crate) struct Files {
     /// The folder for the results
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// The format of the labelled clouds: ply, pcd, las, laz, csv, xyz, txt or tsv [default: the input's, or else ply]
+    /// The format of the labelled clouds: ply, pcd, las, laz, csv, xyz, txt, tsv or label [default: the input's, or else ply]
     #[arg(long)]
     format: Option<Format>,
     /// The inputs' unit: m, cm, mm, ft or us-ft [default: what the file states, or m]
@@ -128,7 +133,48 @@ impl From<Files> for Job {
     fn from(Files { inputs, out, format, units, up, sensor, topic, frame }: Files) -> Self {
         let (axes, is_up_certain) =
             (Axes { units, up: up.unwrap_or_default(), sensor }, up.is_some() || frame.is_some());
-        Self { inputs, out, axes, is_up_certain, format, topics: Topics { cloud: topic, frame, ..Topics::default() } }
+        Self {
+            inputs,
+            out,
+            axes,
+            is_up_certain,
+            format,
+            ids: Vec::new(),
+            topics: Topics { cloud: topic, frame, ..Topics::default() },
+        }
+    }
+}
+
+type Ids = Vec<(String, u32)>;
+
+#[derive(Debug, Args)]
+pub(crate) struct Export {
+    /// The folder that discover or classify wrote
+    #[arg(value_name = "DIR")]
+    input: PathBuf,
+    /// The folder for the results
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// The catalogue with your names [default: that of the run]
+    #[arg(long, value_name = "FILE")]
+    catalogue: Option<PathBuf>,
+    /// Only these classes, by name or rank [default: all that are not hidden]
+    #[arg(long, value_name = "NAME,...")]
+    classes: Vec<String>,
+    /// What to write: inventory, labels, cuboids, las or examples
+    #[arg(long, value_name = "WHAT,...", value_delimiter = ',', default_value = "inventory")]
+    to: Vec<Product>,
+    /// For labels, cuboids and las: the id of each class, such as car=10,tree=70. Other classes are left out
+    #[arg(long, value_name = "NAME=ID,...", value_parser = ids)]
+    ids: Vec<Ids>,
+    /// The format of the examples: ply, pcd, las, laz, csv, xyz, txt or tsv [default: ply]
+    #[arg(long)]
+    format: Option<Format>,
+}
+
+impl From<Export> for ExportJob {
+    fn from(Export { input, out, catalogue, classes, to, ids, format }: Export) -> Self {
+        Self { input, out, catalogue, classes, products: to, ids: ids.concat(), format }
     }
 }
 
@@ -319,6 +365,24 @@ pub(crate) struct Cues {
     /// Settings in TOML. Options on the command line overrule them
     #[arg(long, value_name = "FILE")]
     pub(crate) config: Option<PathBuf>,
+}
+
+/// A name may hold commas, so a pair ends only at a number.
+fn ids(text: &str) -> Result<Ids, &'static str> {
+    let (mut ids, mut start, mut end) = (Vec::new(), 0, 0);
+    for part in text.split(',') {
+        end += part.len();
+        if let Some((name, Ok(id))) = text[start..end].rsplit_once('=').map(|(name, id)| (name, id.trim().parse())) {
+            ids.push((name.into(), id));
+            start = end + 1;
+        }
+        end += 1;
+    }
+    if start >= text.trim_end().len() && !ids.is_empty() {
+        Ok(ids)
+    } else {
+        Err("expected names with whole numbers from 0, such as car=10,tree=70")
+    }
 }
 
 fn positive(text: &str) -> Result<f64, &'static str> {

@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use scanlore::files::{self, Learnt, Mode, Outcome, Recognised, SearchJob, Searched};
+use scanlore::files::{self, Job, Learnt, Mode, Outcome, Recognised, SearchJob, Searched};
 use scanlore::io::Topics;
 use scanlore::{Discovery, Error, Stage, Watch};
 use serde::Serialize;
@@ -44,10 +44,12 @@ fn run(Cli { command, threads, json, quiet }: Cli) -> Result<()> {
             let stages = Discovery::new(config::settings(&method)?);
             console.run(|watch| files::discover(&files.into(), poses.as_deref(), &stages, watch), show::outcome)
         }
-        Command::Classify { catalogue, files } => {
+        Command::Classify { catalogue, files, ids } => {
             let mut classifier = files::read_classifier(&catalogue)?;
-            console.run(|watch| files::classify(&files.into(), &mut classifier, watch), show::outcome)
+            let job = Job { ids: ids.concat(), ..files.into() };
+            console.run(|watch| files::classify(&job, &mut classifier, watch), show::outcome)
         }
+        Command::Export(export) => console.run(|watch| files::export(&export.into(), watch), show::exported),
         Command::Learn(args) => console.run(|watch| learn(args, watch), show::learnt),
         Command::Search { search, cues } => {
             let settings = config::recognition(&cues, None)?;

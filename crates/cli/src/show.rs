@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use scanlore::files::{Learnt, Outcome, Recognised, Searched};
+use scanlore::files::{Exported, Learnt, Outcome, Recognised, Searched};
 use scanlore::io::{Summary, Topic};
 
 /// The paper's preset can find hundreds of classes.
@@ -59,6 +59,13 @@ pub(crate) fn outcome(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> 
     Ok(())
 }
 
+pub(crate) fn exported(out: &mut dyn Write, exported: &Exported) -> io::Result<()> {
+    writeln!(out, "instances  class")?;
+    exported.classes.iter().try_for_each(|(name, count)| writeln!(out, "{count:9}  {}", printable(name)))?;
+    writeln!(out)?;
+    exported.written.iter().try_for_each(|path| writeln!(out, "written:   {}", path.display()))
+}
+
 pub(crate) fn learnt(out: &mut dyn Write, learnt: &Learnt) -> io::Result<()> {
     let Learnt { name, diameter, triangles, symmetry, .. } = learnt;
     let colours = if learnt.has_colour { "with" } else { "without" };
@@ -96,6 +103,7 @@ pub(crate) fn recognised(out: &mut dyn Write, run: &Recognised) -> io::Result<()
     writeln!(out, "\nframes:    {}{dropped}\ncues:      {}", run.frames, run.cues.join(", "))?;
     writeln!(out, "poses:     {}\nlog:       {}", run.poses.display(), run.log.display())?;
     run.overlays.iter().try_for_each(|folder| writeln!(out, "overlays:  {}", folder.display()))?;
+    writeln!(out, "report:    {}", run.report.display())?;
     missing_cues(out)
 }
 

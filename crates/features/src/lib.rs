@@ -20,7 +20,7 @@ mod frame;
 mod metric;
 mod paper;
 
-pub use footprint::box_size;
+pub use footprint::{UprightBox, box_size};
 pub use frame::UprightFrame;
 pub use metric::MetricFeatures;
 pub use paper::PaperFeatures;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, Model};
 
 /// The format that this version writes, and the newest that it reads.
-pub const CATALOGUE_FORMAT: u32 = 1;
+pub const CATALOGUE_FORMAT: u32 = 2;
 
 /// Classes, with all that is needed to find them again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +33,9 @@ pub struct Entry {
     pub rank: u32,
     /// What a person called it; empty until then. Classes with one name merge.
     pub name: String,
+    /// Whether a person has set it aside. It is still recognised, but its points get no class. New in format 2.
+    #[serde(default)]
+    pub hidden: bool,
     /// How strongly the evidence supports it, from 0 to 1.
     pub plausibility: f32,
     /// The number of objects that have a part in it.
@@ -116,10 +119,11 @@ impl Catalogue {
     }
 
     /// The id that each class's points get: the rank of the first class of its name, whatever the
-    /// letter case and the spaces around it.
+    /// letter case and the spaces around it. That of a hidden class is 0.
     pub fn ids(&self) -> Vec<u32> {
         let mut first_ranks = rustc_hash::FxHashMap::default();
         let id = |entry: &Entry| match entry.name.trim() {
+            _ if entry.hidden => 0,
             "" => entry.rank,
             name => *first_ranks.entry(name.to_lowercase()).or_insert(entry.rank),
         };

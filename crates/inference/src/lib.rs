@@ -89,6 +89,12 @@ pub struct Model {
 }
 
 impl Model {
+    /// How well a vector fits: 1 at the centre, 0.61 at half the reach and 0.14 at the reach.
+    pub fn fit(&self, vector: &[f32]) -> f32 {
+        let square = scanlore_clustering::squared_distance(&self.centre, vector);
+        (-2.0 * square / self.reach.powi(2).max(f32::MIN_POSITIVE)).exp()
+    }
+
     fn nearest(models: &[Self], vector: &[f32], distance: impl Fn(&[f32], &[f32]) -> f32) -> Option<(usize, f32)> {
         models.iter().map(|model| distance(&model.centre, vector)).enumerate().min_by(|a, b| a.1.total_cmp(&b.1))
     }

@@ -39,6 +39,17 @@ impl Up {
             Self::NegativeZ => [x, -y, -z],
         }
     }
+
+    /// Turns a position with z up back into the file's axes.
+    pub fn restore(self, [x, y, z]: [f64; 3]) -> [f64; 3] {
+        match self {
+            Self::Z => [x, y, z],
+            Self::Y => [x, z, -y],
+            Self::X => [z, x, y],
+            Self::NegativeY => [x, -z, y],
+            Self::NegativeZ => [x, -y, -z],
+        }
+    }
 }
 
 impl fmt::Display for Up {

@@ -4,6 +4,7 @@
 //! [`Inputs`] lists the clouds of folders and ROS recordings. A [`CloudFile`] gives the algorithms a cloud in metres
 //! with z up, and writes their labels beside the untouched input, in any [`Format`].
 //! Each reader is a Cargo feature, on by default: `kitti`, `pcd`, `ply`, `las`, `e57`, `text`, `mcap` and `rgbd`.
+//! So is `exports`, which writes inventories and cuboids.
 //!
 //! ```
 //! # #[cfg(feature = "ply")] {
@@ -45,8 +46,11 @@ mod comments;
 mod crs;
 mod disk;
 mod error;
+#[cfg(feature = "exports")]
+pub mod exports;
 mod formats;
 mod inputs;
+mod labelled;
 mod output_dir;
 mod plausible;
 mod poses;
@@ -62,6 +66,7 @@ mod write;
 
 pub use axes::{Axes, Up};
 pub use cloud_file::{CloudFile, Summary, Topic};
+pub use crs::System;
 pub use error::Error;
 pub use formats::{read, read_topic};
 pub use inputs::Inputs;

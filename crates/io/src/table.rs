@@ -131,6 +131,22 @@ impl Field {
         Self { name: name.into(), scalar, at, coding, element: None, words: None }
     }
 
+    /// The whole numbers that it holds, if it is neither a float nor scaled.
+    pub(crate) fn range(&self) -> std::ops::Range<i128> {
+        if let Coding::Bits { width, .. } = self.coding { 0..1 << width } else { self.scalar.range() }
+    }
+
+    /// Sets a value of that range, or any if it is a float.
+    #[inline]
+    pub(crate) fn store(&self, value: f64, record: &mut [u8]) {
+        match self.coding {
+            Coding::Bits { shift, width } => {
+                record[self.at] = record[self.at] & !(((1 << width) - 1) << shift) | (value as u8) << shift
+            }
+            _ => self.scalar.store(value, &mut record[self.at..]),
+        }
+    }
+
     /// Whether it is PCL's colour, which is four bytes whatever its type says.
     pub(crate) fn is_packed_colour(&self) -> bool {
         matches!(&*self.name, "rgb" | "rgba") && self.scalar.size() == 4 && self.words.is_none()

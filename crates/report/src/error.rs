@@ -5,7 +5,7 @@
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum Error {
-    #[error("{cloud} has {points} points, but {classes} class labels")]
+    #[error("{cloud} has {points} points, but {classes} labels")]
     Length { cloud: String, points: usize, classes: usize },
     #[error("the picture of {cloud} could not be encoded: {cause}")]
     Picture { cloud: String, cause: String },

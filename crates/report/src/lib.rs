@@ -1,5 +1,5 @@
-//! The HTML reports of a discovery run and of a search: each one page that needs no script and no network.
-//! Also pictures of poses.
+//! The HTML reports of discovery, recognition and search: each one page that needs no network. Also
+//! pictures of poses.
 //!
 //! The crate takes plain results and returns text or bytes, the same at any thread count.
 //!
@@ -10,7 +10,7 @@
 //! let points = [Point3::new(0.0, 0.0, 0.0), Point3::new(4.0, 2.0, 1.5)];
 //! let report = DiscoveryReport {
 //!     method: "paper preset, strategy A",
-//!     clouds: vec![CloudView { name: "street.ply", points: &points, classes: &[0, 1], skipped: 0 }],
+//!     clouds: vec![CloudView { name: "street.ply", points: &points, classes: &[0, 1], ..CloudView::default() }],
 //!     classes: vec![ClassRow {
 //!         rank: 1,
 //!         name: Some("car".into()),
@@ -19,22 +19,30 @@
 //!         plausibility: 0.8,
 //!         size: [4.4, 1.8, 1.5],
 //!     }],
+//!     ..DiscoveryReport::default()
 //! };
 //! assert!(report.to_html()?.contains("4.4 × 1.8 × 1.5"));
 //! # Ok::<(), scanlore_report::Error>(())
 //! ```
 
 mod colour;
+mod discovery;
 mod error;
 mod overlay;
+mod pack;
 mod page;
 mod plan;
+mod plot;
+mod recognition;
 mod results;
 mod search;
+mod stage;
+mod thumbnails;
 
 pub use colour::class_colour;
 pub use error::Error;
 pub use overlay::{Outline, draw_axes, overlay};
 pub use plan::plan_png;
-pub use results::{ClassRow, CloudView, DiscoveryReport};
+pub use recognition::{Moment, RecognitionReport, Sighting, Standing, WatchedObject};
+pub use results::{ClassRow, CloudView, DiscoveryReport, ObjectRow};
 pub use search::{SearchReport, SearchView};

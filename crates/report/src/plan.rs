@@ -4,7 +4,7 @@
 //! point whatever the order of the points. A height step is 1/512 of the cloud's usual height, and
 //! of two points in one step the later class wins.
 
-mod frame;
+pub(crate) mod frame;
 
 use self::frame::Frame;
 use crate::colour::DISTINCT;
@@ -24,49 +24,28 @@ const STEPS: u16 = 512;
 /// # Errors
 /// If the cloud does not have one class for each point.
 pub fn plan_png(cloud: &CloudView) -> Result<Vec<u8>, Error> {
-    Ok(Plan::draw(cloud)?.png)
-}
-
-pub(crate) struct Plan {
-    pub png: Vec<u8>,
-    pub frame: Frame,
-    /// How many points are in the picture, and how many finite ones are outside it.
-    pub drawn: usize,
-    pub outside: usize,
-}
-
-impl Plan {
-    pub(crate) fn draw(cloud: &CloudView) -> Result<Self, Error> {
-        cloud.check()?;
-        let frame = Frame::around(cloud.points);
-        let mut keys = vec![0_u16; frame.width * frame.height];
-        let (mut drawn, mut outside) = (0, 0);
-        let steps_per_metre = f32::from(STEPS) / frame.rise;
-        for (point, &rank) in cloud.points.iter().zip(cloud.classes) {
-            let Some(corner) = frame.dot_corner(point) else {
-                outside += usize::from(frame::is_finite(point));
-                continue;
-            };
-            drawn += 1;
-            let step = (point.z - frame.floor) * steps_per_metre + f32::from(STEPS);
-            let colour = rank.min(DISTINCT + 1) as u16 + 1;
-            let key = (step as u16).min(4 * STEPS - 1) << COLOUR_BITS | colour;
-            if frame.dot == 1 {
-                // Dense clouds take this path, which is much faster than the loops.
-                keys[corner] = keys[corner].max(key);
-                continue;
-            }
-            for row in 0..frame.dot {
-                for pixel in &mut keys[corner + row * frame.width..][..frame.dot] {
-                    *pixel = key.max(*pixel);
-                }
+    cloud.check()?;
+    let frame = Frame::around(cloud.points);
+    let mut keys = vec![0_u16; frame.width * frame.height];
+    let steps_per_metre = f32::from(STEPS) / frame.rise;
+    for (point, &rank) in cloud.points.iter().zip(cloud.classes) {
+        let Some(corner) = frame.dot_corner(point) else { continue };
+        let step = (point.z - frame.floor) * steps_per_metre + f32::from(STEPS);
+        let colour = rank.min(DISTINCT + 1) as u16 + 1;
+        let key = (step as u16).min(4 * STEPS - 1) << COLOUR_BITS | colour;
+        if frame.dot == 1 {
+            // Dense clouds take this path, which is much faster than the loops.
+            keys[corner] = keys[corner].max(key);
+            continue;
+        }
+        for row in 0..frame.dot {
+            for pixel in &mut keys[corner + row * frame.width..][..frame.dot] {
+                *pixel = key.max(*pixel);
             }
         }
-        let indices: Vec<u8> = keys.into_iter().map(palette_index).collect();
-        let png =
-            encode(&frame, &indices).map_err(|e| Error::Picture { cloud: cloud.name.into(), cause: e.to_string() })?;
-        Ok(Self { png, frame, drawn, outside })
     }
+    let indices: Vec<u8> = keys.into_iter().map(palette_index).collect();
+    encode(&frame, &indices).map_err(|e| Error::Picture { cloud: cloud.name.into(), cause: e.to_string() })
 }
 
 fn palette_index(key: u16) -> u8 {

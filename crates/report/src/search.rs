@@ -1,14 +1,11 @@
 //! The page of a robot's search: its path over its map, and its cues over time, as in figures 16 to 18 of Kim, Lee and Lee.
 
 use askama::Template;
-use base64::prelude::{BASE64_STANDARD, Engine};
 use scanlore_camera::Image;
 
 use crate::Error;
-use crate::colour::css_colour;
-
-/// The plot's width and height, within its margins.
-const PLOT: [f32; 2] = [800.0, 160.0];
+use crate::page::{base64, render};
+use crate::plot::{CUES, Plot};
 
 /// A search. Places are x and y in metres; the robot starts at the origin, facing along x, which is up on the page.
 #[derive(Clone, Debug)]
@@ -63,7 +60,7 @@ pub struct SearchView<'a> {
 impl SearchReport<'_> {
     /// The whole page, with its pictures and style inside it.
     pub fn to_html(&self) -> Result<String, Error> {
-        Page { report: self }.render().map_err(|error| Error::Page { cause: error.to_string() })
+        render(&Page { report: self })
     }
 }
 
@@ -71,14 +68,6 @@ impl SearchReport<'_> {
 #[template(path = "search.html")]
 struct Page<'a> {
     report: &'a SearchReport<'a>,
-}
-
-/// One line of a plot.
-struct Series<'a> {
-    name: &'a str,
-    colour: String,
-    /// The x, the y and the probability of each view, and whether its dot is filled.
-    dots: Vec<(f32, f32, f32, bool)>,
 }
 
 /// A view on the map.
@@ -151,38 +140,13 @@ impl Page<'_> {
         self.report.views.iter().enumerate().map(mark).collect()
     }
 
-    fn across(&self, index: usize) -> f32 {
-        (PLOT[0] * (index as f32 + 0.5) / self.report.views.len() as f32).round()
-    }
-
-    /// The numbers under a plot, with their x.
-    fn ticks(&self) -> Vec<(usize, f32)> {
-        let count = self.report.views.len();
-        (0..count).step_by(count.div_ceil(20).max(1)).map(|index| (index + 1, self.across(index))).collect()
-    }
-
-    fn plots(&self) -> [(&str, Vec<Series<'_>>); 2] {
-        let series = |name, rank: u32, value: &dyn Fn(&SearchView) -> (f32, bool)| {
-            let dot = |(index, (probability, is_filled)): (usize, (f32, bool))| {
-                (self.across(index), (PLOT[1] * (1.0 - probability)).round(), probability, is_filled)
-            };
-            let dots = self.report.views.iter().map(value).enumerate().map(dot).collect();
-            Series { name, colour: css_colour(rank), dots }
-        };
-        // Green, yellow and red mean something else on the map.
-        let ranks = [1, 2, 5, 7, 8, 9].into_iter().cycle();
-        let cues = self.report.cues.iter().zip(ranks).enumerate().map(|(index, (&name, rank))| {
-            series(name, rank, &|view| view.cues.get(index).copied().unwrap_or_default())
-        });
-        let best =
-            series("best interpretation", 4, &|view| (view.lead.map_or(0.0, |lead| lead.1), view.lead.is_some()));
-        [
-            ("The probability of each cue. A dot is filled where the cue ran.", cues.collect()),
-            ("The probability that the best interpretation is the object.", vec![best]),
-        ]
-    }
-
-    fn base64(&self, bytes: &[u8]) -> String {
-        BASE64_STANDARD.encode(bytes)
+    fn plots(&self) -> [Plot<'_>; 2] {
+        let views = &self.report.views;
+        let plot = |caption| Plot::new(caption, "view", (1..=views.len()).map(|number| number.to_string()).collect());
+        let cues =
+            plot(CUES).with_cues(self.report.cues.iter().copied(), |view, cue| views[view].cues.get(cue).copied());
+        let best = plot("The probability that the best interpretation is the object.");
+        let lead = |view: usize| Some(views[view].lead.map_or((0.0, false), |lead| (lead.1, true)));
+        [cues, best.with_line("best interpretation", 4, lead)]
     }
 }

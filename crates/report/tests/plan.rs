@@ -15,7 +15,7 @@ impl Picture {
     fn of(labelled: &[([f32; 3], u32)]) -> Self {
         let (points, classes): (Vec<_>, Vec<_>) =
             labelled.iter().map(|&(point, rank)| (Point3::from(point), rank)).unzip();
-        let png = plan_png(&CloudView { name: "", points: &points, classes: &classes, skipped: 0 });
+        let png = plan_png(&CloudView { name: "", points: &points, classes: &classes, ..CloudView::default() });
         let mut decoder = png::Decoder::new(Cursor::new(png.unwrap()));
         decoder.set_transformations(png::Transformations::EXPAND);
         let mut reader = decoder.read_info().unwrap();

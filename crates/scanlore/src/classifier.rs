@@ -1,22 +1,27 @@
 //! Labelling new clouds from a catalogue.
 
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use scanlore_geometry::{Cloud, Voxels, own_frame};
-use scanlore_inference::{self as inference, Catalogue, Evidence, Model};
+use scanlore_inference::{self as inference, Catalogue, Evidence, Label, Model};
 
 use crate::discovery::serves_intensity;
-use crate::{Discovery, Error, Labels, Settings, Stage, Watch};
+use crate::objects::Findings;
+use crate::{Discovery, Error, Labels, Object, Settings, Stage, Watch};
 
-/// Labels one scan after another with the classes of a catalogue. What fits no class gets class 0.
+/// Labels one scan after another with the classes of a catalogue. What fits no class, or a hidden one, gets class 0.
 ///
 /// The buffers that grow with a scan's points are kept from one call to the next.
 pub struct Classifier {
     stages: Discovery,
     catalogue: Catalogue,
     models: Vec<Model>,
-    /// The id of each model's class, and that of the ground or 0.
-    ids: Vec<u32>,
+    /// The rank of each model's class, and that of the ground or 0.
+    ranks: Vec<u32>,
     ground: u32,
-    voxels: Vec<Voxels>,
+    /// The id of each rank.
+    ids: FxHashMap<u32, u32>,
+    findings: Findings,
     labels: Vec<Labels>,
 }
 
@@ -36,17 +41,11 @@ impl Classifier {
         if stages.descriptor.name() != catalogue.descriptor {
             return Err(Error::OtherDescriptor { stored: catalogue.descriptor, given: stages.descriptor.name() });
         }
-        let (mut models, mut ids, mut ground) = (Vec::new(), Vec::new(), 0);
-        for (entry, id) in catalogue.classes.iter().zip(catalogue.ids()) {
-            match entry.features() {
-                Some(model) => {
-                    models.push(model.clone());
-                    ids.push(id);
-                }
-                None => ground = id,
-            }
-        }
-        Ok(Self { stages, catalogue, models, ids, ground, voxels: Vec::new(), labels: Vec::new() })
+        let (ranks, models) =
+            catalogue.classes.iter().filter_map(|entry| Some((entry.rank, entry.features()?.clone()))).unzip();
+        let ground = catalogue.classes.iter().rfind(|entry| entry.features().is_none()).map_or(0, |entry| entry.rank);
+        let ids = catalogue.classes.iter().map(|entry| entry.rank).zip(catalogue.ids()).collect();
+        Ok(Self { stages, catalogue, models, ranks, ground, ids, findings: Findings::default(), labels: Vec::new() })
     }
 
     /// The classes that it knows.
@@ -67,18 +66,34 @@ impl Classifier {
     /// The labels of several clouds, with progress and times. No two clouds share an instance.
     pub fn classify_watched(&mut self, clouds: &[Cloud], watch: &mut Watch) -> Result<&[Labels], Error> {
         clouds.iter().try_for_each(|cloud| self.check(cloud))?;
-        self.voxels.resize_with(clouds.len(), Voxels::default);
+        let Findings { voxels, scenes, members, of_voxels } = &mut self.findings;
+        of_voxels.clear();
+        voxels.resize_with(clouds.len(), Voxels::default);
         let size = self.stages.settings.voxel_size();
-        watch.each(Stage::Voxels, (clouds, &mut self.voxels), |(cloud, voxels)| {
+        watch.each(Stage::Voxels, (clouds, &mut *voxels), |(cloud, voxels)| {
             Ok(voxels.refill(cloud.points(), size, own_frame(cloud.points()))?)
         })?;
-        let scenes = self.stages.describe(clouds, &self.voxels, self.catalogue.needs_intensity, watch)?;
+        *scenes = self.stages.describe(clouds, voxels, self.catalogue.needs_intensity, watch)?;
         watch.run(Stage::Inference, |_| {
-            let evidence = Evidence::new(&scenes.trees, &scenes.features, &[])?;
-            let members = self.stages.strategy.recognise(&self.models, &evidence)?;
-            let classes = self.ids.iter().copied().zip(members.iter().map(Vec::as_slice));
-            scenes.label(&self.voxels, classes, self.ground, &mut self.labels)
+            *members =
+                self.stages.strategy.recognise(&self.models, &Evidence::new(&scenes.trees, &scenes.features, &[])?)?;
+            *of_voxels =
+                scenes.label(voxels, self.ranks.iter().copied().zip(members.iter().map(Vec::as_slice)), self.ground)?;
+            let renamed = |label: &Label| match self.ids.get(&label.class) {
+                Some(&class) if class > 0 => Label { class, ..*label },
+                _ => Label::default(),
+            };
+            self.labels.resize_with(clouds.len(), Labels::default);
+            (&mut self.labels, &*voxels, &*of_voxels).into_par_iter().for_each(|(labels, voxels, own)| {
+                labels.refill(voxels, &own.iter().map(renamed).collect::<Vec<_>>());
+            });
+            Ok::<_, Error>(())
         })?;
         Ok(&self.labels)
+    }
+
+    /// Measures the instances of the `clouds` that were last classified, those of hidden classes too.
+    pub fn objects(&self, clouds: &[Cloud]) -> Result<Vec<Object>, Error> {
+        self.findings.objects(clouds, &self.catalogue)
     }
 }

@@ -1,5 +1,6 @@
 //! From clouds to classes.
 
+use rayon::prelude::*;
 use scanlore_clustering::Clusterer;
 use scanlore_features::Descriptor;
 use scanlore_geometry::{Cloud, Ground, Voxels, own_frame};
@@ -7,7 +8,8 @@ use scanlore_inference::{CATALOGUE_FORMAT, Catalogue, Evidence, Strategy};
 use scanlore_segtree::Segmenter;
 
 use crate::inventory::Inventory;
-use crate::{Error, Labels, Settings, Stage, Watch};
+use crate::objects::Findings;
+use crate::{Error, Labels, Object, Settings, Stage, Watch};
 
 /// The stages of discovery. Start from a preset, and replace any of them.
 pub struct Discovery {
@@ -32,6 +34,8 @@ pub struct Discovered {
     pub catalogue: Catalogue,
     /// The labels of each cloud. No two clouds share an instance.
     pub labels: Vec<Labels>,
+    /// Every instance, measured, in the order of their ids.
+    pub objects: Vec<Object>,
 }
 
 impl Discovery {
@@ -42,6 +46,15 @@ impl Discovery {
 
     /// The same, with progress and times.
     pub fn discover_watched(&self, clouds: &[Cloud], watch: &mut Watch) -> Result<Discovered, Error> {
+        Ok(self.discover_in_full(clouds, watch)?.0)
+    }
+
+    /// Also gives the voxels and trees that the labels come from.
+    pub(crate) fn discover_in_full(
+        &self,
+        clouds: &[Cloud],
+        watch: &mut Watch,
+    ) -> Result<(Discovered, Findings), Error> {
         self.settings.check()?;
         let needs_intensity =
             self.wants_intensity() && clouds.iter().any(has_points) && clouds.iter().all(serves_intensity);
@@ -57,17 +70,23 @@ impl Discovery {
             let classes = self.strategy.infer(&Evidence::new(&scenes.trees, &scenes.features, &clusters)?)?;
             let ground = u32::from(scenes.has_ground(&voxels));
             let ranked = (ground + 1..).zip(classes.iter().map(|class| class.members.as_slice()));
-            let mut labels = Vec::new();
-            let of_voxels = scenes.label(&voxels, ranked, ground, &mut labels)?;
+            let of_voxels = scenes.label(&voxels, ranked, ground)?;
+            let mut labels = vec![Labels::default(); clouds.len()];
+            (&mut labels, &voxels, &of_voxels)
+                .into_par_iter()
+                .for_each(|(labels, voxels, own)| labels.refill(voxels, own));
             let catalogue = Catalogue {
                 format: CATALOGUE_FORMAT,
                 maker: concat!("scanlore ", env!("CARGO_PKG_VERSION")).into(),
                 settings: serde_json::json!(self.settings),
                 descriptor: self.descriptor.name(),
                 needs_intensity,
-                classes: Inventory::new(clouds, &voxels, &of_voxels).entries(ground > 0, classes),
+                classes: Inventory::new(clouds, &voxels, &of_voxels).entries(ground > 0, &classes),
             };
-            Ok::<_, Error>(Discovered { catalogue, labels })
+            let members = classes.into_iter().map(|class| class.members).collect();
+            let findings = Findings { voxels, scenes, members, of_voxels };
+            let objects = findings.objects(clouds, &catalogue)?;
+            Ok::<_, Error>((Discovered { catalogue, labels, objects }, findings))
         })
     }
 

@@ -21,10 +21,14 @@ pub enum Error {
     Setting(&'static str),
     #[error("there is no usable point: all are missing, not finite or at (0, 0, 0)")]
     NoPoints,
-    #[error("it may hold class names, which a new run would replace; move it, or choose another output folder")]
+    #[error(
+        "it may hold class names or hidden classes, which a new run would replace; move it, or choose another output folder"
+    )]
     WouldLoseNames,
     #[error("{0}")]
     Objects(String),
+    #[error("{0}")]
+    Export(String),
     #[error("stereo matching needs OpenCV, and this build lacks the feature `vision`")]
     NeedsOpenCv,
     #[error("{path}: {cause}")]

@@ -48,19 +48,19 @@ impl Inventory {
     }
 
     /// The catalogue's entries: the ground if there is one, and then `classes`.
-    pub(crate) fn entries(mut self, has_ground: bool, classes: Vec<Class>) -> Vec<Entry> {
+    pub(crate) fn entries(mut self, has_ground: bool, classes: &[Class]) -> Vec<Entry> {
         let ground = has_ground.then_some((Rule::Ground, 1.0, 0));
         // Instances are counted on the members, since a better class can hide them in the labels.
-        let rule = |class: Class| {
+        let rule = |class: &Class| {
             let objects = class.members.iter().filter_map(|member| Some((member.segment.tree, member.object?)));
-            (Rule::Features(class.model), class.plausibility, objects.collect::<FxHashSet<_>>().len())
+            (Rule::Features(class.model.clone()), class.plausibility, objects.collect::<FxHashSet<_>>().len())
         };
-        let rules = ground.into_iter().chain(classes.into_iter().map(rule));
+        let rules = ground.into_iter().chain(classes.iter().map(rule));
         let entry = |((model, plausibility, instances), rank)| {
             let holdings = self.0.remove(&rank).unwrap_or_default();
             let (points, size) = (holdings.points, holdings.typical_size());
             let exemplars = holdings.most_like(size);
-            Entry { rank, name: String::new(), plausibility, instances, points, size, exemplars, model }
+            Entry { rank, name: String::new(), hidden: false, plausibility, instances, points, size, exemplars, model }
         };
         rules.zip(1..).map(entry).collect()
     }

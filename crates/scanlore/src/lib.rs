@@ -37,6 +37,7 @@ mod error;
 #[cfg(feature = "files")]
 pub mod files;
 mod inventory;
+mod objects;
 mod presets;
 pub mod recognition;
 #[cfg(feature = "sim")]
@@ -47,6 +48,7 @@ mod watch;
 pub use classifier::Classifier;
 pub use discovery::{Discovered, Discovery};
 pub use error::Error;
+pub use objects::{Object, Part};
 pub use presets::{DefaultSettings, PaperSettings, PaperStrategy, Settings};
 pub use scanlore_camera as camera;
 pub use scanlore_clustering as clustering;

@@ -26,7 +26,7 @@ pub struct Labels {
 
 impl Labels {
     /// Gives each point its voxel's label.
-    fn refill(&mut self, voxels: &Voxels, of_voxels: &[Label]) {
+    pub(crate) fn refill(&mut self, voxels: &Voxels, of_voxels: &[Label]) {
         let labels = || voxels.of_points().map(|voxel| voxel.map_or(Label::default(), |voxel| of_voxels[voxel]));
         self.classes.clear();
         self.classes.extend(labels().map(|label| label.class));
@@ -39,7 +39,9 @@ impl Labels {
 #[derive(Debug, Default)]
 pub(crate) struct Scenes {
     /// For each cloud, the voxels that are not ground. The trees are over these.
-    standing: Vec<Vec<u32>>,
+    pub(crate) standing: Vec<Vec<u32>>,
+    /// Their heights above the ground, or nothing if the ground was not looked for.
+    pub(crate) heights: Vec<Vec<f32>>,
     pub(crate) trees: Vec<SegmentTree>,
     /// A column and a weight for each segment, tree after tree.
     pub(crate) features: Features,
@@ -52,19 +54,16 @@ impl Scenes {
         self.standing.iter().zip(voxels).any(|(standing, voxels)| standing.len() < voxels.counts().len())
     }
 
-    /// Fills `labels` from each class's id and members, and from the ground's id. Gives the voxels' labels.
+    /// The voxels' labels, from each class's rank and members, and from the ground's rank.
     pub(crate) fn label<'a>(
         &self,
         voxels: &[Voxels],
         classes: impl IntoIterator<Item = (u32, &'a [Member])>,
         ground: u32,
-        labels: &mut Vec<Labels>,
     ) -> Result<Vec<Vec<Label>>, Error> {
-        labels.resize_with(voxels.len(), Labels::default);
         let label_cloud = |(cloud, of_standing): (usize, Vec<Label>)| {
             let mut of_voxels = vec![Label { class: ground, instance: 0 }; voxels[cloud].counts().len()];
             self.standing[cloud].iter().zip(of_standing).for_each(|(&voxel, label)| of_voxels[voxel as usize] = label);
-            labels[cloud].refill(&voxels[cloud], &of_voxels);
             of_voxels
         };
         Ok(label_points(&self.trees, classes)?.into_iter().enumerate().map(label_cloud).collect())
@@ -88,6 +87,9 @@ impl Discovery {
                 Ok(standing_surface(cloud, voxels, terrain, with_intensity)?)
             })?;
             let (standing, surfaces): (Vec<_>, Vec<_>) = surfaces.into_iter().unzip();
+            let heights =
+                |surface: &Surface| if self.ground.is_some() { surface.heights().to_vec() } else { Vec::new() };
+            scenes.heights.extend(surfaces.iter().map(heights));
             let trees = watch.each(Stage::Tree, &surfaces, |surface| Ok(self.segmenter.segment(surface)?))?;
             let described = watch.each(Stage::Features, (surfaces, &trees), |(surface, tree)| {
                 Ok((self.descriptor.describe(&surface, tree)?, self.strategy.weights(&surface, tree)))

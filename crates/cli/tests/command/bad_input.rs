@@ -59,7 +59,7 @@ fn a_bad_file_is_named_and_spoils_no_earlier_result() {
         desk.fails(&format!("info {file}"), &[file, cause]);
     }
     assert!(desk.read("out/catalogue.json") == earlier);
-    assert_eq!(std::fs::read_dir(desk.path("out")).unwrap().count(), 3);
+    assert_eq!(std::fs::read_dir(desk.path("out")).unwrap().count(), 4);
 }
 
 #[test]

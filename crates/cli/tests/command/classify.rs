@@ -33,10 +33,21 @@ fn classes_keep_their_ids_and_one_name_merges_them() {
 }
 
 #[test]
+fn a_hidden_class_loses_its_points_and_gives_them_to_no_other() {
+    let (desk, mut catalogue) = discovered();
+    catalogue["classes"][1]["hidden"] = true.into();
+    desk.write("out/catalogue.json", catalogue.to_string());
+    assert_eq!(desk.json("classify --catalogue out/catalogue.json a.bin --out again")["classes"][1]["rank"], 3);
+    let expected = desk.labels("out/clouds/a.ply").into_iter().map(|label| if label[0] == 2 { [0, 0] } else { label });
+    assert!(expected.eq(desk.labels("again/clouds/a.ply")));
+    desk.fails("discover a.bin --out out", &["catalogue.json", "hidden"]);
+}
+
+#[test]
 fn a_bad_catalogue_says_what_is_wrong() {
     let (desk, catalogue) = discovered();
     let cases = [
-        ("/format", json!(2), "newer"),
+        ("/format", json!(3), "newer"),
         ("/descriptor", json!("learnt"), "descriptor"),
         ("/settings/preset", json!("other"), "damaged"),
         ("/classes/2/rank", json!(1), "out of order"),
@@ -67,9 +78,14 @@ fn a_catalogue_with_intensity_refuses_a_cloud_without() {
 
 /// Users keep their catalogues, so each released format has one in `fixtures/`, which is never rewritten.
 #[test]
-fn a_catalogue_of_format_1_still_finds_its_classes() {
+fn a_catalogue_of_each_format_still_finds_its_classes() {
+    finds_its_classes(include_str!("../../../../fixtures/catalogue-format-1.json"));
+    finds_its_classes(include_str!("../../../../fixtures/catalogue-format-2.json"));
+}
+
+fn finds_its_classes(catalogue: &str) {
     let (desk, scan) = (Desk::new(), scan(9, 30.0));
-    desk.write("kept.json", include_str!("../../../../fixtures/catalogue-format-1.json"));
+    desk.write("kept.json", catalogue);
     desk.write_bin("a.bin", &scan);
     let classes = desk.json("classify --catalogue kept.json a.bin --out out")["classes"].clone();
     let name = |class: u32| classes.as_array().unwrap().iter().find(|row| row["rank"] == class).map(|row| &row["name"]);

@@ -18,7 +18,7 @@ fn it_writes_clouds_a_catalogue_and_a_report_the_same_on_any_threads() {
         );
 
         assert_eq!(desk.text(&format!("discover a/0.bin b --out three --threads 3 --format ply --quiet {method}")), "");
-        for file in ["clouds/a/0.ply", "clouds/b/0.ply", "catalogue.json", "report.html"] {
+        for file in ["clouds/a/0.ply", "clouds/b/0.ply", "catalogue.json", "report.html", "run.json"] {
             assert!(desk.read(&format!("one/{file}")) == desk.read(&format!("three/{file}")), "{method}: {file}");
         }
     }

@@ -5,6 +5,7 @@
 mod bad_input;
 mod classify;
 mod discover;
+mod export;
 mod recognise;
 mod search;
 mod views;

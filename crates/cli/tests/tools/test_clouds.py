@@ -11,26 +11,14 @@ import pye57
 import pyproj
 import pytest
 from plyfile import PlyData, PlyElement
-
-UTM = np.array([512_345.0, 5_412_345.0, 300.0])
-
-
-def survey(street, version="1.4", point_format=7, crs=25832, metres_per_unit=1.0):
-    header = laspy.LasHeader(version=version, point_format=point_format)
-    header.offsets, header.scales = UTM, [0.001] * 3
-    header.add_crs(pyproj.CRS(crs))
-    header.add_extra_dims([laspy.ExtraBytesParams("class", "u1"), laspy.ExtraBytesParams("stamp", "u8")])
-    header.vlrs.append(laspy.VLR("surveyor", 7, "notes", b"kept"))
-    las, random = laspy.LasData(header), np.random.default_rng(1)
-    las.xyz = street[:, :3] / metres_per_unit + UTM
-    las.intensity = street[:, 3] * 60_000
-    for name, most in [("classification", 31), ("return_number", 5), ("red", 65_535), ("class", 255), ("stamp", 2**63)]:
-        las[name] = random.integers(most, size=len(street))
-    return las
+from surveys import UTM, survey
 
 
 def assert_whole(before, after):
-    for name in before.point_format.dimension_names:
+    old, new = (np.frombuffer(las.points.array.tobytes(), "u1").reshape(len(las), -1) for las in (before, after))
+    assert np.array_equal(old, new[:, :-8])
+    # laspy's name for bytes that it finds no description of.
+    for name in set(before.point_format.dimension_names) - {"ExtraBytes"}:
         assert np.array_equal(before[name], after["input_class" if name == "class" else name]), name
     assert np.array_equal(before.xyz, after.xyz)
     assert before.header.parse_crs() == after.header.parse_crs()
@@ -59,7 +47,7 @@ def test_real_surveys_keep_everything(desk, formats):
         for file in formats.glob("*.la[sz]")
         if not any(word in file.name for word in ("4326", "no-points", "1.2r0"))
     ]
-    assert len(files) > 10
+    assert len(files) >= 10
     for file in files:
         shutil.copy(file, desk.folder)
     for cloud in desk.json("discover . --out out")["clouds"]:

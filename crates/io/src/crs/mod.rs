@@ -4,16 +4,46 @@ mod claim;
 
 pub(crate) use claim::{Claim, claim, exact};
 
-use crate::CloudFile;
+use serde::{Deserialize, Serialize};
+
 use crate::units::{Stated, length_name};
+use crate::{Axes, CloudFile, Error};
+
+/// A file's coordinate system and units. The default is plain metres.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct System {
+    /// The length of a unit along each of the file's axes.
+    pub metres_per_unit: [f64; 3],
+    /// The units by name, such as `m, z in US survey ft`.
+    pub units: String,
+    /// See [`CloudFile::wkt`].
+    pub wkt: Option<String>,
+}
+
+impl Default for System {
+    fn default() -> Self {
+        Self { metres_per_unit: [1.0; 3], units: "m".into(), wkt: None }
+    }
+}
 
 impl CloudFile {
     /// The coordinate system as well-known text, in the units of the coordinates.
     ///
     /// A file that states units other than metres, and no system that is known, gets a local one.
     pub fn wkt(&self) -> Option<String> {
+        self.wkt_in(self.units)
+    }
+
+    /// What the coordinates measure, once `axes` has had its say. Fails as [`CloudFile::to_cloud`] does.
+    pub fn system(&self, axes: &Axes) -> Result<System, Error> {
+        let (xy, z) = self.metres_per_unit(axes)?;
+        let units = Stated::Lengths { xy, z };
+        Ok(System { metres_per_unit: [xy, xy, z], units: units.to_string(), wkt: self.wkt_in(units) })
+    }
+
+    fn wkt_in(&self, units: Stated) -> Option<String> {
         let text = self.crs.as_deref().and_then(|crs| crs.strip_prefix("EPSG:").map_or(Some(crs), definition));
-        let Stated::Lengths { xy, z } = self.units else { return text.map(Into::into) };
+        let Stated::Lengths { xy, z } = units else { return text.map(Into::into) };
         let stated = text.map(claim).unwrap_or_default();
         let level = match (text, stated.xy) {
             (Some(text), Some(Stated::Lengths { xy: own, .. })) if own != xy => in_unit(text, own, xy),

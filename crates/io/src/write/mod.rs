@@ -2,11 +2,12 @@
 
 mod binary;
 mod columns;
+mod kitti_label;
 #[cfg(feature = "las")]
-mod las;
+pub(crate) mod las;
 mod pcd;
 mod ply;
-mod text;
+pub(crate) mod text;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -39,10 +40,13 @@ pub enum Format {
     Txt,
     /// Text parted by tabs.
     Tsv,
+    /// SemanticKITTI's labels, without the points. Instances are numbered afresh in each file.
+    Label,
 }
 
 impl Format {
-    const ALL: [Self; 8] = [Self::Ply, Self::Pcd, Self::Las, Self::Laz, Self::Csv, Self::Xyz, Self::Txt, Self::Tsv];
+    const ALL: [Self; 9] =
+        [Self::Ply, Self::Pcd, Self::Las, Self::Laz, Self::Csv, Self::Xyz, Self::Txt, Self::Tsv, Self::Label];
 
     /// The format of an input if that can hold labels, or else the nearest that can.
     pub fn for_input(path: &Path) -> Self {
@@ -135,6 +139,7 @@ impl CloudFile {
             Format::Csv => text::write(self, out, labels, b','),
             Format::Xyz | Format::Txt => text::write(self, out, labels, b' '),
             Format::Tsv => text::write(self, out, labels, b'\t'),
+            Format::Label => kitti_label::write(out, labels),
         }
     }
 
@@ -143,7 +148,7 @@ impl CloudFile {
         if matches!(format, Format::Las | Format::Laz) && !las::has_room(self) {
             return Some("its points have more attributes than LAS can describe; use --format ply".into());
         }
-        let mut fields = self.layout.fields.iter().filter(|_| !format.is_text());
+        let mut fields = self.layout.fields.iter().filter(|_| !format.is_text() && format != Format::Label);
         let name = quote(&fields.find(|field| field.words.as_ref().is_some_and(|words| words.len() > MAX_WORDS))?.name);
         Some(format!("its column {name} has over {MAX_WORDS} different texts, too many for {format}; use --format csv"))
     }

@@ -14,6 +14,7 @@ fn every_up_axis_is_a_rotation_onto_z() {
         let images = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]
             .map(|basis| first_point(&point(basis), Axes { up, ..Axes::default() }));
         assert_eq!(images[axis], [0.0, 0.0, sign]);
+        assert_eq!(up.restore(first_point(&point([1.0, 2.0, 3.0]), Axes { up, ..Axes::default() })), [1.0, 2.0, 3.0]);
         let [a, b, c] = images;
         assert_eq!([a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]], c);
     }

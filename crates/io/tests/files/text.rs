@@ -83,7 +83,7 @@ fn pts_has_counts_and_known_columns() {
     let summary = read("a.pts", scans).unwrap().summary();
     assert_eq!((summary.points, summary.fields.join(" ")), (3, "x y z intensity red green blue".into()));
     assert_refused("a.pts", &scans[..scans.len() - 14], "cut off");
-    assert!(read("a.pts", "0\n").unwrap().is_empty() && read("a.csv", "x,y,z\n").unwrap().is_empty());
+    assert!(read("a.pts", "0\n").unwrap().is_empty() && read("a.csv", "x,y,z,450,550,650\n").unwrap().is_empty());
 }
 
 #[test]

@@ -26,8 +26,7 @@ pub(crate) struct Frame {
 
 impl Frame {
     pub(super) fn around(points: &[Point3<f32>]) -> Self {
-        let (sample, finite) = sample(points);
-        let [x, y, z] = [0, 1, 2].map(|axis| usual_range(sample.iter().map(|p| p[axis]).collect()));
+        let ([x, y, z], finite) = usual_box(points);
         let extents = [x, y].map(|[low, high]| (high - low) * MARGIN);
         let scale = LONG_SIDE as f64 / extents[0].max(extents[1]).max(0.1);
         let [mut width, height] = extents.map(|e| ((e * scale).round() as usize).max(MIN_SIDE));
@@ -56,16 +55,15 @@ impl Frame {
         let inside = (0.0..columns).contains(&column) && (0.0..rows).contains(&row);
         (inside && point.z.is_finite()).then(|| row as u32 as usize * self.width + column as u32 as usize)
     }
-
-    /// The longest round length, in metres, that takes at most a third of the width.
-    pub(crate) fn scale_bar(&self) -> f64 {
-        let most = self.width as f64 / f64::from(self.pixels_per_metre) / 3.0;
-        let decade = 10_f64.powf(most.log10().floor());
-        [5.0 * decade, 2.0 * decade].into_iter().find(|&bar| bar <= most).unwrap_or(decade)
-    }
 }
 
-pub(super) fn is_finite(point: &Point3<f32>) -> bool {
+/// The least and greatest value along each axis, strays aside, and roughly how many points are finite.
+pub(crate) fn usual_box(points: &[Point3<f32>]) -> ([[f64; 2]; 3], usize) {
+    let (sample, finite) = sample(points);
+    ([0, 1, 2].map(|axis| usual_range(sample.iter().map(|p| p[axis]).collect())), finite)
+}
+
+pub(crate) fn is_finite(point: &Point3<f32>) -> bool {
     point.iter().all(|value| value.is_finite())
 }
 

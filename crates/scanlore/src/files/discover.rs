@@ -3,19 +3,18 @@
 use std::io::Write;
 use std::path::Path;
 
-use scanlore_geometry::{Cloud, Point};
 use scanlore_inference::Catalogue;
-use scanlore_report::{ClassRow, CloudView, DiscoveryReport};
 
-use super::loaded::{Joining, Loaded, Plan, Route};
-use super::{Job, Outcome, in_file, read_text};
+use super::loaded::{Joining, Loaded, Plan};
+use super::run::Run;
+use super::{Job, Outcome, in_file, page, read_text};
 use crate::discovery::has_points;
-use crate::{Discovered, Discovery, Error, Stage, Watch};
+use crate::{Discovery, Error, Stage, Watch};
 
-const CATALOGUE: &str = "catalogue.json";
+pub(super) const CATALOGUE: &str = "catalogue.json";
 const REPORT: &str = "report.html";
 
-/// Writes `clouds/`, `catalogue.json` and `report.html`.
+/// Writes `clouds/`, `catalogue.json`, `report.html` and `run.json`.
 ///
 /// With `poses`, on a SemanticKITTI sequence folder, or in a tf frame in which the sensor moves, the scans are joined
 /// into one map first.
@@ -29,15 +28,17 @@ pub fn discover(job: &Job, poses: Option<&Path>, stages: &Discovery, watch: &mut
     if !clouds.iter().any(has_points) {
         return Err(routes.first().map_or(Error::NoPoints, |first| in_file(&first.scan.path)(Error::NoPoints)));
     }
-    let names: Vec<String> = loaded.scenes.iter().map(|scene| scene_name(scene)).collect();
-    let found = stages.discover_watched(clouds, watch)?;
+    let (found, findings) = stages.discover_in_full(clouds, watch)?;
     watch.run(Stage::Report, |_| {
-        let (page, catalogue) =
-            (report(&stages.settings.to_string(), &names, clouds, &found)?, found.catalogue.to_json()?);
+        let page = page::discovery(&stages.settings.to_string(), &loaded.names(), clouds, &found, findings)?;
+        let catalogue = found.catalogue.to_json()?;
         output.write(REPORT.as_ref(), |out| out.write_all(page.as_bytes()))?;
         Ok::<_, Error>(output.write(CATALOGUE.as_ref(), |out| out.write_all(catalogue.as_bytes()))?)
     })?;
     let clouds = loaded.write(&found.labels, job, &output, watch)?;
+    let mut run = Run::new(found.catalogue.clone(), job, true);
+    loaded.record(found.objects, job, &mut run)?;
+    run.write(&output)?;
     output.commit()?;
     let classes = found.catalogue.classes.iter().map(Into::into).collect();
     Ok(Outcome {
@@ -54,31 +55,10 @@ fn protect_names(path: &Path) -> Result<(), Error> {
     if !path.exists() {
         return Ok(());
     }
-    let is_named = |catalogue: Catalogue| catalogue.classes.iter().any(|entry| !entry.name.trim().is_empty());
+    let is_named =
+        |catalogue: Catalogue| catalogue.classes.iter().any(|entry| entry.hidden || !entry.name.trim().is_empty());
     match Catalogue::from_json(&read_text(path)?).map(is_named) {
         Ok(false) => Ok(()),
         _ => Err(in_file(path)(Error::WouldLoseNames)),
     }
-}
-
-fn scene_name(scene: &[Route]) -> String {
-    match scene {
-        [Route { scan, .. }] if scan.time.is_some() => scan.stem.display().to_string(),
-        [Route { scan, .. }] => scan.path.file_name().unwrap_or_default().to_string_lossy().into(),
-        _ => format!("{} scans, joined by their poses", scene.len()),
-    }
-}
-
-fn report(method: &str, names: &[String], clouds: &[Cloud], found: &Discovered) -> Result<String, Error> {
-    let view = |index: usize| {
-        let points: &[Point] = clouds[index].points();
-        let (classes, skipped) = (&found.labels[index].classes, clouds[index].skipped().total());
-        CloudView { name: &names[index], points, classes, skipped }
-    };
-    let row = |entry: &scanlore_inference::Entry| {
-        let scanlore_inference::Entry { rank, instances, points, plausibility, size, .. } = *entry;
-        ClassRow { rank, name: None, instances, points, plausibility, size }
-    };
-    let classes = found.catalogue.classes.iter().map(row).collect();
-    Ok(DiscoveryReport { method, clouds: (0..clouds.len()).map(view).collect(), classes }.to_html()?)
 }

@@ -4,10 +4,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use scanlore_geometry::{Cloud, Skipped};
-use scanlore_io::{CloudFile, Format, Inputs, OutputDir, Scan, Up, check_upright};
+use scanlore_io::{CloudFile, Format, Inputs, OutputDir, Scan, System, Up, check_upright};
 
+use super::run::{RUN, Run, RunCloud, RunScene};
 use super::{CloudOutcome, Job, Unused, in_file};
-use crate::{Error, Labels, Stage, Watch};
+use crate::{Error, Labels, Object, Stage, Watch};
 
 /// An input, and the place of its labelled copy within the output folder.
 pub(super) struct Route {
@@ -46,6 +47,7 @@ impl Plan {
             }
         }
         let output = OutputDir::stage(&job.out, &inputs.files)?;
+        output.check(RUN.as_ref())?;
         let route = |scan: Scan| {
             let own = if scan.time.is_some() { Format::Ply } else { Format::for_input(&scan.path) };
             let (format, mut path) = (job.format.unwrap_or(own), Path::new("clouds").join(&scan.stem));
@@ -85,6 +87,35 @@ impl<'a> Loaded<'a> {
         let clouds = watch
             .unheard(|watch| watch.each(Stage::Read, (&scenes, parts), |(scene, parts)| join(scene, parts, job)))?;
         Ok(Self { routes, files, clouds, scenes })
+    }
+
+    /// What to call each scene.
+    pub(super) fn names(&self) -> Vec<String> {
+        let name = |scene: &&[Route]| match scene {
+            [Route { scan, .. }] if scan.time.is_some() => scan.stem.display().to_string(),
+            [Route { scan, .. }] => scan.path.file_name().unwrap_or_default().to_string_lossy().into(),
+            _ => format!("{} scans, joined by their poses", scene.len()),
+        };
+        self.scenes.iter().map(name).collect()
+    }
+
+    /// Adds these scenes, and the objects in them, to the record of a run.
+    pub(super) fn record(&self, objects: Vec<Object>, job: &Job, run: &mut Run) -> Result<(), Error> {
+        let (earlier, mut files) = (run.scenes.len(), self.files.iter());
+        run.objects.extend(objects.into_iter().map(|object| Object { cloud: earlier + object.cloud, ..object }));
+        for &scene in &self.scenes {
+            let own: Vec<&CloudFile> = files.by_ref().take(scene.len()).map(|(file, _)| file).collect();
+            let is_posed = scene[0].scan.frame_from_scan.is_some();
+            let cloud = |(route, file): (&Route, &&CloudFile)| RunCloud {
+                source: route.scan.path.display().to_string(),
+                file: route.output.display().to_string(),
+                points: file.len(),
+                pose: route.scan.frame_from_scan,
+            };
+            let system = if is_posed { System::default() } else { own[0].system(&job.axes)? };
+            run.add(RunScene { system: 0, clouds: scene.iter().zip(&own).map(cloud).collect() }, system);
+        }
+        Ok(())
     }
 
     /// `labels` are those of `clouds`.

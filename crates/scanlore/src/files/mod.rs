@@ -5,9 +5,13 @@ mod darkroom;
 #[cfg(feature = "demo")]
 mod demo;
 mod discover;
+mod export;
 mod learn;
 mod loaded;
+mod naming;
+mod page;
 mod recognise;
+mod run;
 #[cfg(feature = "demo")]
 mod search;
 mod views;
@@ -22,6 +26,7 @@ pub use classify::{classify, read_classifier};
 #[cfg(feature = "demo")]
 pub use demo::{demo, demo_table};
 pub use discover::discover;
+pub use export::{ExportJob, Exported, Product, export};
 pub use learn::{Learnt, learn, learn_box, learn_views, read_model};
 pub use recognise::{Mode, ObjectOutcome, Recognised, RecognitionJob, recognise};
 #[cfg(feature = "demo")]
@@ -43,6 +48,8 @@ pub struct Job {
     pub is_up_certain: bool,
     /// The format of the labelled clouds, if not that of each input.
     pub format: Option<Format>,
+    /// For [`classify`] to [`Format::Label`], the id to write for each class name. Other classes then get 0.
+    pub ids: Vec<(String, u32)>,
     /// What to take from recordings.
     pub topics: Topics,
 }

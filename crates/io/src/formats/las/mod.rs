@@ -61,6 +61,9 @@ pub(super) fn read(bytes: Vec<u8>) -> Parsed<CloudFile> {
     }
     let cut_header = "it is cut off or damaged before its first point";
     let header = Header::read_from(bytes.as_slice()).map_err(|_| cut_header)?;
+    if header.version.major != 1 || (header.version.minor > 3 && header.large_file.is_none()) {
+        return Err(format!("LAS {} is not supported; 1.0 to 1.4 are", header.version));
+    }
     let start = header.offset_to_point_data as usize;
     let mut gap = bytes.get(header.header_size.into()..start).ok_or(cut_header)?;
     let mut records = records(&mut gap, header.number_of_variable_length_records, false).ok_or(cut_header)?;

@@ -34,7 +34,9 @@ impl<'a> Shape<'a> {
         let fit = |dialect: &Dialect| rows.iter().filter(|row| is_data(*dialect, row)).count();
         let dialects = SEPARATORS.map(|separator| with_decimal_mark(separator, &rows));
         let dialect = dialects.into_iter().rev().max_by_key(fit).unwrap_or(dialects[0]);
-        let data: Vec<&[u8]> = rows.iter().copied().filter(|row| is_data(dialect, row)).collect();
+        let mut data: Vec<&[u8]> = rows.iter().copied().filter(|row| is_data(dialect, row)).collect();
+        // Names may be numbers too, such as wavelengths.
+        data.drain(..usize::from(data.first().is_some_and(|first| header(first, dialect, 0).is_some())));
         let mut widths = BTreeMap::new();
         data.iter().for_each(|row| *widths.entry(dialect.filled(row)).or_insert(0) += 1);
         let width = widths.into_iter().max_by_key(|&(_, count)| count).map_or(0, |(width, _)| width);

@@ -27,7 +27,7 @@ struct Source {
     gain: f64,
 }
 
-pub(super) fn to_las(file: &CloudFile) -> Parsed<CloudFile> {
+pub(crate) fn to_las(file: &CloudFile) -> Parsed<CloudFile> {
     let grid = Grid::of(file);
     let has_colour = COLOURS.iter().all(|name| colour(file, name).is_some());
     let format = 6 + u8::from(has_colour) + u8::from(has_colour && file.layout.find("nir").is_some());
@@ -55,13 +55,13 @@ pub(super) fn to_las(file: &CloudFile) -> Parsed<CloudFile> {
     let ones: Vec<_> = ["return_number", "number_of_returns"].into_iter().filter_map(flag).collect();
     let pairs = records.par_chunks_exact_mut(stride).zip(file.records.par_chunks_exact(file.layout.stride));
     pairs.with_min_len(GRAIN).for_each(|(row, record)| {
-        ones.iter().for_each(|field| store(field, 1.0, row));
+        ones.iter().for_each(|field| field.store(1.0, row));
         for (target, Source { field, least, gain }) in &sources {
-            store(target, (field.value(record) - least) * gain, row);
+            target.store((field.value(record) - least) * gain, row);
         }
         match grid.counts(position(xyz, record)) {
             Some(counts) => row[..12].copy_from_slice(counts.map(i32::to_le_bytes).as_flattened()),
-            None => withheld.into_iter().for_each(|field| store(field, 1.0, row)),
+            None => withheld.into_iter().for_each(|field| field.store(1.0, row)),
         }
         let mut at = standard.stride;
         for field in &extras {
@@ -106,15 +106,6 @@ fn envelope(file: &CloudFile, grid: &Grid, format: u8, stride: usize, extras: &[
     Envelope { header, records, gap: Vec::new(), descriptors, chunks: Vec::new() }
 }
 
-fn store(field: &Field, value: f64, row: &mut [u8]) {
-    match field.coding {
-        Coding::Bits { shift, width } => {
-            row[field.at] = row[field.at] & !(((1 << width) - 1) << shift) | (value as u8) << shift
-        }
-        _ => field.scalar.store(value, &mut row[field.at..]),
-    }
-}
-
 /// What fills a standard field, and whether that keeps all of it.
 fn source(file: &CloudFile, target: &Field) -> Option<(Source, bool)> {
     let is_colour = COLOURS.contains(&&*target.name);
@@ -124,10 +115,7 @@ fn source(file: &CloudFile, target: &Field) -> Option<(Source, bool)> {
         name => file.layout.find(name).map(|index| file.layout.fields[index].clone()),
     };
     let field = field.filter(|field| field.words.is_none() && (field.scalar.size() < 8 || field.scalar.is_float()))?;
-    let range = match target.coding {
-        Coding::Bits { width, .. } => 0..1 << width,
-        _ => target.scalar.range(),
-    };
+    let range = target.range();
     let values = || file.rows().map(|record| field.value(record));
     let fits = |value: f64| target.scalar.is_float() || (value.fract() == 0.0 && range.contains(&(value as i128)));
     let (least, gain, is_exact) = if values().all(fits) {

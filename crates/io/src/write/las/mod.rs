@@ -1,6 +1,6 @@
 //! LAS and LAZ. A file that was LAS keeps its header, its records and every byte of its points.
 
-mod convert;
+pub(crate) mod convert;
 mod copc;
 
 use std::io::{self, Write};

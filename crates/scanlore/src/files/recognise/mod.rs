@@ -1,5 +1,6 @@
 //! Recognition on a folder of frames, a few at a time, so that memory does not grow with their number.
 
+mod page;
 mod plan;
 mod rows;
 
@@ -9,8 +10,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use nalgebra::Isometry3;
+use rayon::prelude::*;
 use scanlore_camera::Capture;
-use scanlore_io::rgbd::{FrameFiles, Layout, Recording, Sequence, write_jpeg};
+use scanlore_io::rgbd::{FrameFiles, Layout, Recording, Sequence};
 use scanlore_io::{OutputDir, Unit};
 use scanlore_object::Model;
 use scanlore_perception::{Estimate, FrameReport, State, Tracker, Wanted};
@@ -21,10 +23,12 @@ use super::darkroom::{Darkroom, Raw};
 use super::{in_file, io_in};
 use crate::recognition::Settings;
 use crate::{Error, Stage, Watch};
+use page::Diary;
 use plan::Plan;
 
 const POSES: &str = "poses.csv";
 const FRAMES: &str = "frames.jsonl";
+const REPORT: &str = "report.html";
 const OVERLAYS: &str = "overlays";
 /// The frames that are decoded together.
 const BATCH: usize = 8;
@@ -76,6 +80,8 @@ pub struct Recognised {
     pub log: PathBuf,
     /// The folder of pictures, if there is one.
     pub overlays: Option<PathBuf>,
+    /// The report.
+    pub report: PathBuf,
 }
 
 /// One object, over all frames.
@@ -101,6 +107,7 @@ struct Run<'a> {
     tracker: Tracker,
     output: &'a OutputDir,
     darkroom: Darkroom,
+    diary: Diary,
     outcome: Recognised,
 }
 
@@ -116,7 +123,7 @@ struct Done {
     seconds: f64,
 }
 
-/// Writes `poses.csv`, `frames.jsonl` and `overlays/`.
+/// Writes `poses.csv`, `frames.jsonl`, `overlays/` and `report.html`.
 pub fn recognise(
     job: &RecognitionJob,
     mode: Mode,
@@ -125,7 +132,7 @@ pub fn recognise(
 ) -> Result<Recognised, Error> {
     let recording = Recording::open(&job.input, &job.layout)?;
     let output = OutputDir::stage(&job.out, &Vec::from_iter(job.models.iter().chain(&job.targets).cloned()))?;
-    [POSES, FRAMES].iter().try_for_each(|name| output.check(name.as_ref()))?;
+    [POSES, FRAMES, REPORT].iter().try_for_each(|name| output.check(name.as_ref()))?;
     let (plan, models) = Plan::new(job, &recording, watch)?;
     let models: Arc<[Model]> = models.into();
     let tracker = watch.run(Stage::Learn, |_| settings.tracker(models.clone()))?;
@@ -139,15 +146,23 @@ pub fn recognise(
         poses: job.out.join(POSES),
         log: job.out.join(FRAMES),
         overlays: (!job.no_overlays).then(|| job.out.join(OVERLAYS)),
+        report: job.out.join(REPORT),
     };
-    let mut run = Run { job, mode, plan, models, tracker, output: &output, darkroom: Darkroom::default(), outcome };
+    let listed = |sequence: &Sequence| {
+        sequence.frames.iter().filter(|files| plan.wanted(sequence.id, files.id).is_some()).count()
+    };
+    let diary = Diary::new(recording.sequences.iter().map(listed).sum(), models.len());
+    let mut run =
+        Run { job, mode, plan, models, tracker, output: &output, darkroom: Darkroom::default(), diary, outcome };
     stream(&output, POSES, |poses| {
         writeln!(poses, "{}", rows::CSV_HEADER).map_err(io_in(&job.out))?;
         stream(&output, FRAMES, |log| {
             recording.sequences.iter().try_for_each(|sequence| run.sequence(sequence, poses, log, watch))
         })
     })?;
-    let outcome = run.outcome;
+    let Run { outcome, diary, .. } = run;
+    let page = watch.run(Stage::Report, |_| diary.into_html(job, mode, &outcome))?;
+    output.write(REPORT.as_ref(), |out| out.write_all(page.as_bytes()))?;
     output.commit()?;
     Ok(outcome)
 }
@@ -189,8 +204,13 @@ impl Run<'_> {
                 self.write_rows(poses, done).and_then(|()| self.write_line(log, done)).map_err(io_in(&self.job.out))?;
                 self.tally(&done.report);
             }
-            done.retain(|_| !self.job.no_overlays);
-            watch.unheard(|watch| watch.each(Stage::Write, &done, |done| self.draw(done)))?;
+            let first = self.outcome.frames - done.len();
+            let draw = |(place, done)| self.draw(done, self.diary.wants_picture(first + place));
+            let pictures = watch.unheard(|watch| watch.each(Stage::Write, done.par_iter().enumerate(), draw))?;
+            (first..)
+                .zip(&done)
+                .zip(pictures)
+                .for_each(|((place, done), picture)| self.diary.add(place, done, picture));
         }
         Ok(())
     }
@@ -224,7 +244,11 @@ impl Run<'_> {
         }
     }
 
-    fn draw(&self, done: &Done) -> Result<(), Error> {
+    /// Writes a frame's overlay, and gives one for the report if asked to.
+    fn draw(&self, done: &Done, is_for_report: bool) -> Result<Option<Vec<u8>>, Error> {
+        if self.job.no_overlays {
+            return Ok(None);
+        }
         let outline = |(object, estimate): (usize, &Estimate)| Outline {
             mesh: self.models[object].outline_mesh(),
             camera_from_object: estimate.camera_from_object,
@@ -233,6 +257,8 @@ impl Run<'_> {
         };
         let picture = overlay(&done.capture, &self.results(done).map(outline).collect::<Vec<_>>());
         let path = format!("{OVERLAYS}/{:06}/{:06}.jpg", done.scene, done.frame);
-        Ok(self.output.write(path.as_ref(), |out| write_jpeg(out, &picture))?)
+        let jpeg = page::jpeg(&picture).map_err(io_in(&self.job.out))?;
+        self.output.write(path.as_ref(), |out| out.write_all(&jpeg))?;
+        is_for_report.then(|| page::shrunk(&picture, jpeg)).transpose().map_err(io_in(&self.job.out))
     }
 }
