@@ -39,6 +39,6 @@ fn the_path_is_drawn_with_ahead_up_and_names_stay_text() {
     ] {
         assert!(html.contains(text), "{text}");
     }
-    assert!(!html.contains("<script") && !html.contains("http"));
+    assert!(!html.contains("<script") && !html.contains("://"));
     assert!(SearchReport { views: Vec::new(), ..report }.to_html().is_ok());
 }
