@@ -54,7 +54,7 @@ function showAll() {
   const target = [low[0] + x / 2, low[1] + y / 2, low[2] + z / 4];
   // Points grow to close the gaps of a sample, and never shrink below two pixels where there are few.
   const dot = Math.max(0.1, Math.sqrt(Math.min(0.4 * x * y, 0.01 * shown.view.total) / Math.max(1, shown.view.count)));
-  viewer.lookAt({ target, yaw: x > y ? 1.2 : 0.35, pitch: 0.75, distance: Math.max(5, Math.hypot(x, y, z)), dot, least: shown.view.count < 200000 ? 2 : 1 });
+  viewer.lookAt({ target, yaw: x > y ? 1.2 : 0.35, pitch: 0.75, distance: Math.max(5, 1.2 * Math.hypot(x, y, z)), dot, least: shown.view.count < 200000 ? 2 : 1 });
   focusedRank = 0;
   pick(0, 0);
 }
