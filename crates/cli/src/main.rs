@@ -20,6 +20,13 @@ use args::{Cli, Command, Learn};
 use progress::{INTERRUPTED_CODE, Progress};
 
 fn main() -> ExitCode {
+    // The LAZ decoder panics on some damaged files, and the reader turns that into an error of its own.
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic.location().is_some_and(|place| place.file().contains("laz-")) {
+            report(panic);
+        }
+    }));
     let Err(error) = run(Cli::parse()) else { return ExitCode::SUCCESS };
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;

@@ -11,7 +11,7 @@ pub enum Error {
     TooManyPoints { count: usize },
     #[error(
         "{far} of {count} points lie more than {MAX_REACH} m from the cloud's middle; \
-         check the units, or split the cloud into tiles"
+         check the units and whether the file is damaged, or split the cloud into tiles"
     )]
     TooWide { far: usize, count: usize },
     #[error("point {index} is not finite, or is too large to square")]

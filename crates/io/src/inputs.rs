@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use nalgebra::{Isometry3, Vector3};
 
 use crate::error::Parsed;
+#[cfg(feature = "text")]
+use crate::formats::text::is_cloud;
 use crate::poses::{self, Pose};
 #[cfg(feature = "mcap")]
 use crate::ros::is_recording;
@@ -14,6 +16,9 @@ use crate::{Error, Scan, disk, formats};
 /// A scan that is named after its time takes a pose this many seconds away at most.
 const MAX_TIME_GAP: f64 = 0.02;
 
+/// A text file in a folder is judged on this many bytes.
+const TOP_BYTES: usize = 64 << 10;
+
 /// The cloud files of a run.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Inputs {
@@ -21,7 +26,7 @@ pub struct Inputs {
     pub files: Vec<PathBuf>,
     /// The `poses.txt` of a SemanticKITTI sequence folder, if that was the only path.
     pub sequence_poses: Option<PathBuf>,
-    /// The `.txt`, `.csv`, `.tsv` and `.asc` files in folders that hold something other than points.
+    /// The `.txt`, `.csv`, `.tsv` and `.asc` files in folders that hold something other than a cloud.
     pub passed_over: Vec<PathBuf>,
 }
 
@@ -87,6 +92,9 @@ impl Inputs {
         };
         let (mut clouds, mut others): (Vec<_>, Vec<_>) =
             files.iter().filter(readable).cloned().partition(|file| holds_points(file));
+        if !clouds.iter().all(|file| is_short_list(file)) {
+            others.extend(clouds.extract_if(.., |file| is_short_list(file)));
+        }
         if clouds.is_empty() {
             // Reading it will say what is wrong with it.
             clouds.extend(
@@ -159,17 +167,29 @@ fn match_up(
     Ok(rows.ok_or_else(mismatch)?.into_iter().map(|row| poses[row].map_from_scan).collect())
 }
 
+#[cfg(not(feature = "text"))]
+fn is_cloud(_: &[u8]) -> bool {
+    false
+}
+
 #[cfg(not(feature = "mcap"))]
 fn is_recording(_: &Path) -> bool {
     false
 }
 
-/// Notes, poses and lists lie beside clouds under the same extensions, so such a file is judged by its top.
+/// The start of a file whose extension is also that of notes, poses and lists, which lie beside clouds.
+fn top_if_doubtful(file: &Path) -> Option<Vec<u8>> {
+    let size = file.metadata().ok().filter(|_| ["txt", "csv", "tsv", "asc"].contains(&&*disk::extension(file)))?.len();
+    disk::read_part(file, 0, size.min(TOP_BYTES as u64) as usize).ok()
+}
+
 fn holds_points(file: &Path) -> bool {
-    #[cfg(feature = "text")]
-    if ["txt", "csv", "tsv", "asc"].contains(&&*disk::extension(file)) {
-        let top = file.metadata().and_then(|data| disk::read_part(file, 0, data.len().min(64 << 10) as usize));
-        return top.map_or(true, |top| formats::text::is_cloud(&top));
-    }
-    file.extension().is_some()
+    top_if_doubtful(file).is_none_or(|top| is_cloud(&top))
+}
+
+/// Beside real clouds, such a file lists control points or stations.
+fn is_short_list(file: &Path) -> bool {
+    top_if_doubtful(file).is_some_and(|top| {
+        top.len() < TOP_BYTES && top.split(|byte| b"\n\r".contains(byte)).filter(|line| !line.is_empty()).count() < 200
+    })
 }

@@ -28,12 +28,13 @@ impl CloudFile {
             return Err(Error::Unprojected { path, cause });
         }
         // Few things outdoors are 100 m tall, and those that are get scanned finely.
-        let height = if z > 100.0 && sample.points.len() >= FEWEST { sample.standing_height() } else { 0.0 };
+        let is_tall = z > 100.0 && quantile(sample.along(2), 0.9) - quantile(sample.along(2), 0.1) > 50.0;
+        let height = if is_tall && sample.points.len() >= FEWEST { sample.standing_height() } else { 0.0 };
         if height > 300.0 || (height > 100.0 && spacing(cloud, &sample) > 1.5) {
             let likely = if height > 2500.0 { "mm" } else { "cm or mm" };
             let cause = format!(
-                "taken as metres, things in it stand {height:.0} m tall, so it is probably in {likely}; \
-                 give --units, or --units m if it is right"
+                "taken as metres, things in it stand {height:.0} m tall, so it is probably in {likely}, or z is not up; \
+                 give --units or --up, or --units m if it is right"
             );
             return Err(Error::Implausible { path, cause });
         }
@@ -56,10 +57,15 @@ pub fn check_upright(cloud: &Cloud, source: &Path) -> Result<(), Error> {
     if cells < if is_flat { 10.max(level * 3 / 2) } else { 20.max(level * 4) } {
         return Ok(());
     }
-    // Most points are on the ground, and the rest above it.
-    let [low, middle, high] = [0.05, 0.5, 0.95].map(|share| quantile(sample.along(axis), share));
-    let up = format!("{}{}", if high - middle < middle - low { "-" } else { "" }, ["x", "y"][axis]);
-    let cause = format!("its ground seems to lie across {up}, not z; give --up {up}, or --up z if it is right");
+    // Nor is it dense at both its sides, as between two facades.
+    let [low, near_low, near_high, high] = [0.02, 0.25, 0.75, 0.98].map(|share| quantile(sample.along(axis), share));
+    if near_high - near_low > 0.85 * (high - low) {
+        return Ok(());
+    }
+    let up = ["x", "y"][axis];
+    let cause = format!(
+        "its ground seems to lie across {up}, not z; give --up {up}, or --up -{up} if that axis points down, or --up z if it is right"
+    );
     Err(Error::Implausible { path: source.into(), cause })
 }
 

@@ -43,6 +43,18 @@ fn degenerate_clouds_give_a_result() {
 }
 
 #[test]
+fn a_street_between_tall_walls_and_a_field_under_noise_are_not_refused() {
+    let (desk, grid) = (Desk::new(), || (0..30_000).map(|at| [f64::from(at % 300) * 0.4, f64::from(at / 300)]));
+    let canyon = grid().flat_map(|[x, v]| [[x, 0.1 * v, 1.0], [x, 0.0, 0.3 * v], [x, 10.0, 0.3 * v]]);
+    let noisy =
+        grid().zip(0..).map(|([x, y], at)| [5.0 * x, 6.0 * y, if at % 29 == 0 { f64::from(at % 700) } else { 1.0 }]);
+    for points in [canyon.collect::<Vec<_>>(), noisy.collect()] {
+        desk.write_ply("odd.ply", &points, &vec![0.0; points.len()]);
+        desk.text("discover odd.ply --out out");
+    }
+}
+
+#[test]
 fn a_bad_file_is_named_and_spoils_no_earlier_result() {
     let desk = Desk::new();
     desk.write_bin("good.bin", &scan(0, 30.0));

@@ -44,7 +44,7 @@ const READERS: &[(&[&str], Reader)] = &[
     #[cfg(feature = "e57")]
     (&["e57"], e57::read),
     #[cfg(feature = "text")]
-    (&["xyz", "csv", "txt", "tsv", "asc"], text::read),
+    (&["xyz", "csv", "txt", "tsv", "asc", "xyzn", "xyzrgb"], text::read),
     #[cfg(feature = "text")]
     (&["pts"], text::read_pts),
 ];

@@ -110,6 +110,8 @@ fn what_is_ambiguous_or_damaged_is_named() {
         ("x;y;z\n1,5;2,5;3,5\n1.234,5;2,5;3,5\n", "line 3 has the coordinate \"1.234,5\""),
         ("1.5,oops,3\n1,2,3\n4,5,6\n", "line 1"),
         ("x,y,z\r\n1,2,3\r\n\r\n4,5", "line 4 has 2 values"),
+        ("7,20.5,30.5,4.5\n2,21.5,30.1,4.5\n5,20.1,31.5,4.6\n", "number the points"),
+        ("//X Y Z Return Number\n1 2 3 4\n", "5 columns"),
         ("1,2\n3,4\n", "three numbers"),
     ] {
         assert_refused("a.csv", text, cause);
@@ -135,4 +137,6 @@ fn a_folder_stands_for_its_clouds_and_not_for_the_notes_beside_them() {
         (inputs.files, inputs.passed_over.len()),
         (["a.csv", "b.txt"].map(|name| folder.path().join(name)).into(), 4)
     );
+    std::fs::write(folder.path().join("c.laz"), "").unwrap();
+    assert_eq!(Inputs::find(&[folder.path().into()]).unwrap().files, [folder.path().join("c.laz")]);
 }

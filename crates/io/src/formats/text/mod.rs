@@ -195,7 +195,11 @@ fn unnamed(number: usize) -> String {
 fn starts_with_point_numbers(file: &CloudFile) -> bool {
     let fourth = file.layout.fields.get(file.xyz[2] + 1).filter(|field| field.scalar == Scalar::F64);
     let firsts = || file.positions().map(|[x, _, _]| x);
-    fourth.is_some() && file.len() > 2 && firsts().is_sorted_by(|a, b| a < b) && firsts().all(|x| x.fract() == 0.0)
+    let is_unlike = || {
+        firsts().is_sorted_by(|a, b| a < b)
+            || file.positions().filter(|[_, y, _]| y.fract() != 0.0).count() > file.len() / 2
+    };
+    fourth.is_some() && file.len() > 2 && firsts().all(|x| x.fract() == 0.0) && is_unlike()
 }
 
 /// Names the columns after the coordinates of a file without a header, if a convention has as many.

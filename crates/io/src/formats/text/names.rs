@@ -6,13 +6,13 @@ use crate::units::Stated;
 
 /// For each axis its names, the plainest first.
 const AXES: [&[&str]; 3] = [
-    &["x", "easting", "east", "e", "0", "longitude", "lon", "long", "lng"],
-    &["y", "northing", "north", "n", "1", "latitude", "lat"],
-    &["z", "elevation", "elev", "2", "height", "altitude", "alt", "h"],
+    &["x", "easting", "east", "e", "0", "x1", "longitude", "lon", "long", "lng"],
+    &["y", "northing", "north", "n", "1", "y1", "latitude", "lat"],
+    &["z", "elevation", "elev", "2", "z1", "height", "altitude", "alt", "h"],
 ];
 /// Words that stand beside an axis, as in `x_coord`, ParaView's `Points:0` and ROS's `field.position.x`.
-const FILLERS: [&str; 12] =
-    ["coord", "coordinate", "deg", "degrees", "field", "in", "point", "points", "pos", "position", "us", "utm"];
+const FILLERS: [&str; 13] =
+    ["coord", "coordinate", "deg", "degrees", "field", "in", "point", "points", "pos", "position", "us", "utm", "xyz"];
 /// A table with one of these lists poses or objects, and not points.
 const TURNS: [&str; 5] = ["qw", "yaw", "heading", "orientation", "kappa"];
 

@@ -147,7 +147,8 @@ fn header(line: &[u8], rows: Dialect, width: usize) -> Option<(Vec<String>, [usi
         let names: Vec<String> =
             dialect.cells(bare).take(dialect.filled(bare).min(MAX_FIELDS)).map(super::word).collect();
         let is_sure = separator == rows.separator && !is_comment(line) && (separator.is_some() || names.len() <= width);
-        let (xyz, units) = names::coordinates(&names).filter(|_| names.len() == width || width == 0 || is_sure)?;
+        let (xyz, units) = names::coordinates(&names)
+            .filter(|_| names.len() == width || width == 0 || is_sure || line.starts_with(b"//X"))?;
         Some((names, xyz, units))
     })
 }

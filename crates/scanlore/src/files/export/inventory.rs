@@ -21,14 +21,19 @@ pub(super) fn write(context: &Context) -> Result<Vec<PathBuf>, Error> {
     let mut written = vec![PathBuf::from("inventory.csv")];
     output.write(&written[0], |out| write_inventory_csv(out, &items))?;
     for (index, system) in run.systems.iter().enumerate() {
-        let name =
-            PathBuf::from(if index == 0 { "inventory.fgb".into() } else { format!("inventory-{}.fgb", index + 1) });
+        let name = layer_name(index);
         let own: Vec<Item> =
             items.iter().zip(&systems).filter(|(_, system)| **system == index).map(|(item, _)| *item).collect();
         output.write(&name, |out| write_inventory_layer(out, &own, system.wkt.as_deref()))?;
         written.push(name);
     }
+    let mut earlier = (run.systems.len()..).map(layer_name).take_while(|name| context.job.out.join(name).is_file());
+    earlier.try_for_each(|name| output.remove(&name))?;
     Ok(written)
+}
+
+fn layer_name(system: usize) -> PathBuf {
+    if system == 0 { "inventory.fgb".into() } else { format!("inventory-{}.fgb", system + 1).into() }
 }
 
 fn item<'a>(context: &'a Context, object: &Object, sources: &'a [String]) -> Option<Item<'a>> {
