@@ -2,6 +2,7 @@
 
 #![allow(clippy::print_stderr, reason = "it says what it is about to do")]
 
+mod bindings;
 mod setup;
 mod shell;
 
@@ -14,6 +15,7 @@ use shell::{cargo, run, target_dir};
 const USAGE: &str = "usage:
   cargo xtask demo [OPTIONS]     discover a generated street, track objects on a table, and search a room
   cargo xtask test [--all]       lints and tests; --all adds the slow ones
+  cargo xtask c-library DIR      the libraries, header, pkg-config and CMake files for C; see docs/c.md
   cargo xtask bench [TABLE]...   quality and speed beside the peers; see docs/benchmarks.md";
 
 const PEERS: &str = "benches/peers/requirements.txt";
@@ -29,6 +31,7 @@ fn main() -> Result<()> {
         ["demo", ref options @ ..] => run(cargo("run --locked --release -p scanlore-cli -- demo").args(options)),
         ["test"] => test(),
         ["test", "--all"] => test().and_then(|()| slow_checks()),
+        ["c-library", folder] => bindings::c_library(&std::path::absolute(folder)?),
         ["bench", "kernels", ref filter @ ..] => {
             run(cargo("bench --locked -p scanlore-bench --bench kernels --").args(filter))
         }
@@ -46,7 +49,7 @@ fn test() -> Result<()> {
     for tool in [
         "ruff check .",
         "ruff format --check .",
-        "mypy --strict --ignore-missing-imports --allow-untyped-calls benches/peers",
+        "mypy --strict --ignore-missing-imports --allow-untyped-calls benches/peers crates/python/scanlore",
     ] {
         run(shell::command(&python).arg("-m").args(tool.split(' ')))?;
     }
@@ -56,7 +59,9 @@ fn test() -> Result<()> {
     let has_data = std::env::var_os("SCANLORE_DATA").is_some();
     run(cargo("test --locked --workspace --").args(has_data.then_some("--include-ignored")))?;
     setup::packages(&["chromium", "gdal-bin"])?;
-    beside_other_tools(&setup::python("tools", &[TOOLS])?, "not slow")
+    let tools = setup::python("tools", &[TOOLS])?;
+    beside_other_tools(&tools, "not slow")?;
+    bindings::check(&tools)
 }
 
 /// The tests in Python, on the command that `cargo test` has built.
@@ -73,6 +78,7 @@ fn slow_checks() -> Result<()> {
         run(cargo("clippy --locked -p scanlore-io --no-default-features --features")
             .args([feature, "--", "-D", "warnings"]))?;
     }
+    bindings::check_pip_install()?;
     for feature in ["files", "sim"] {
         run(cargo("clippy --locked -p scanlore --no-default-features --features")
             .args([feature, "--", "-D", "warnings"]))?;

@@ -22,6 +22,8 @@ pub(crate) fn command(program: impl AsRef<OsStr>) -> Command {
 
 pub(crate) fn cargo(words: &str) -> Command {
     let mut cargo = command(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    // The Python module takes its symbols from the interpreter that loads it.
+    cargo.env("PYO3_BUILD_EXTENSION_MODULE", "1");
     cargo.args(words.split(' '));
     cargo
 }

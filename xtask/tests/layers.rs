@@ -18,7 +18,7 @@ fn allowed(name: &str) -> Option<Vec<&'static str>> {
         "features" => vec!["geometry", "segtree"],
         "inference" => vec!["geometry", "segtree", "features", "clustering"],
         "scanlore" => [STAGES, &["camera", "perception", "object", "vision", "io", "report", "sim"]].concat(),
-        "cli" | "bench" => vec!["scanlore"],
+        "cli" | "ffi" | "python" | "bench" => vec!["scanlore"],
         _ => return None,
     })
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use scanlore::{Settings, recognition};
 use toml::{Table, Value};
 
@@ -13,13 +13,8 @@ pub(crate) fn settings(method: &Method) -> Result<Settings> {
     for (key, value) in [("preset", &method.preset), ("strategy", &method.strategy)] {
         table.extend(value.as_ref().map(|value| (key.into(), Value::from(value.as_str()))));
     }
-    let has_strategy = table.contains_key("strategy");
-    let preset = table.entry("preset").or_insert(if has_strategy { "paper" } else { "default" }.into());
-    lower_case(preset);
-    if has_strategy && preset.as_str() == Some("default") {
-        bail!("a strategy can only be chosen with the preset \"paper\"");
-    }
-    let mut settings: Settings = table.try_into().context(source)?;
+    let keys = serde_json::from_value(serde_json::to_value(table)?)?;
+    let mut settings = Settings::from_keys(keys).context(source)?;
     if let Settings::Default(settings) = &mut settings {
         settings.seed = method.seed.map_or(settings.seed, u64::from);
         settings.intensity &= !method.no_intensity;

@@ -184,12 +184,12 @@ impl Cloud {
     }
 }
 
-fn is_finite(world: [f64; 3]) -> bool {
+pub(crate) fn is_finite(world: [f64; 3]) -> bool {
     world.iter().all(|value| value.is_finite())
 }
 
 /// The median, because one stray would drag a mean or a bounding box away.
-fn snapped_median(len: usize, position: &impl Fn(usize) -> [f64; 3]) -> Point3<f64> {
+pub(crate) fn snapped_median(len: usize, position: &impl Fn(usize) -> [f64; 3]) -> Point3<f64> {
     let mut axes = [(); 3].map(|()| Vec::with_capacity(len));
     for world in (0..len).map(position).filter(|&world| is_finite(world) && world != [0.0; 3]) {
         for (steps, value) in axes.iter_mut().zip(world) {

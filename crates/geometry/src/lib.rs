@@ -41,7 +41,7 @@ pub use groups::Groups;
 pub use neighbours::{MAX_NEIGHBOURS, Neighbours};
 pub use own_frame::own_frame;
 pub use plan::{PlanSpread, PlanVector, plan_cell};
-pub use planes::{Plane, fit_planes, normals};
+pub use planes::{Plane, fit_planes, normals, normals_from_fn};
 pub use surface::Surface;
 pub use texture::Texture;
 pub use voxels::{MIN_VOXEL_SIZE, Voxels};

@@ -1,9 +1,11 @@
 //! A plane through each point's neighbourhood, by principal component analysis.
 
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use nalgebra::Point3;
 use rayon::prelude::*;
 
-use crate::{Error, Neighbours, Point, Vector};
+use crate::cloud::{is_finite, snapped_median};
+use crate::{Error, MAX_POINTS, Neighbours, Point, Vector};
 
 /// Two registers' worth on AVX2, so that one's square roots overlap the other's.
 const LANES: usize = 16;
@@ -32,6 +34,27 @@ impl Plane {
 /// The upward unit normal of every point, from its `k` nearest points, itself included.
 pub fn normals(points: &[Point], k: usize) -> Result<Vec<Vector>, Error> {
     Ok(fit_each(points, &Neighbours::find(points, k)?, |plane| plane.normal))
+}
+
+/// The same for `len` world positions in any layout, however far from the origin. One that is not finite gets NaN,
+/// and is no neighbour of the others.
+pub fn normals_from_fn(len: usize, position: impl Fn(usize) -> [f64; 3], k: usize) -> Result<Vec<Vector>, Error> {
+    if len > MAX_POINTS {
+        return Err(Error::TooManyPoints { count: len });
+    }
+    let step = len / 1000 + 1;
+    let origin = snapped_median(len.div_ceil(step), &|index| position(index * step));
+    let mut points = Vec::with_capacity(len);
+    let finite = (0..len).map(&position).filter(|&world| is_finite(world));
+    points.extend(finite.map(|world| Point::from((Point3::from(world) - origin).cast())));
+    let found = normals(&points, k)?;
+    if found.len() == len {
+        return Ok(found);
+    }
+    let mut found = found.into_iter();
+    Ok((0..len)
+        .map(|index| is_finite(position(index)).then(|| found.next()).flatten().unwrap_or(Vector::repeat(f32::NAN)))
+        .collect())
 }
 
 /// The plane of every point. Fails if `neighbours` is of another number of points.

@@ -70,3 +70,18 @@ fn walls_face_the_street_between_them_with_or_without_a_sensor() {
         }
     }
 }
+
+#[test]
+fn normals_do_not_change_far_from_the_origin_or_beside_missing_points() {
+    let bump = |index: usize| {
+        let [x, y] = [index % 40, index / 40].map(|steps| steps as f64 / 16.0);
+        [x, y, ((3.0 * x).sin() * (2.0 * y).cos() * 256.0).round() / 1024.0]
+    };
+    let near = scanlore_geometry::normals_from_fn(1600, bump, 16).unwrap();
+    let far = |index: usize| match index.checked_sub(1).map(bump) {
+        Some([x, y, z]) => [x + 512_000.0, y + 5_412_352.0, z],
+        None => [f64::NAN, 0.0, 0.0],
+    };
+    let far = scanlore_geometry::normals_from_fn(1601, far, 16).unwrap();
+    assert!(far[0].x.is_nan() && far[1..] == near && near[0].z > 0.5);
+}

@@ -90,7 +90,7 @@ impl Discovery {
         })
     }
 
-    fn wants_intensity(&self) -> bool {
+    pub(crate) fn wants_intensity(&self) -> bool {
         self.settings.allows_intensity() && self.descriptor.uses_intensity()
     }
 }

@@ -29,6 +29,10 @@ pub enum Error {
     Objects(String),
     #[error("{0}")]
     Export(String),
+    #[error("{0}")]
+    Keys(String),
+    #[error("threads could not be started: {0}")]
+    Threads(String),
     #[error("stereo matching needs OpenCV, and this build lacks the feature `vision`")]
     NeedsOpenCv,
     #[error("{path}: {cause}")]

@@ -43,6 +43,7 @@ pub mod recognition;
 #[cfg(feature = "sim")]
 pub mod scenario;
 mod scene;
+pub mod threads;
 mod watch;
 
 pub use classifier::Classifier;
@@ -66,5 +67,5 @@ pub use scanlore_segtree as segtree;
 pub use scanlore_sim as sim;
 #[cfg(feature = "vision")]
 pub use scanlore_vision as vision;
-pub use scene::Labels;
+pub use scene::{Labels, Segmented};
 pub use watch::{Stage, Watch};

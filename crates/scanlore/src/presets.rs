@@ -82,6 +82,17 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// From the keys of a settings file. The preset may be left out, and a strategy implies that of the paper.
+    pub fn from_keys(mut keys: serde_json::Map<String, serde_json::Value>) -> Result<Self, crate::Error> {
+        let has_strategy = keys.contains_key("strategy");
+        let preset = keys.entry("preset").or_insert(if has_strategy { "paper" } else { "default" }.into());
+        *preset = preset.as_str().map_or(preset.clone(), |name| name.to_lowercase().into());
+        if has_strategy && preset == "default" {
+            return Err(crate::Error::Setting("a strategy can only be chosen with the preset \"paper\""));
+        }
+        serde_json::from_value(keys.into()).map_err(|error| crate::Error::Keys(error.to_string()))
+    }
+
     pub(crate) fn voxel_size(&self) -> f32 {
         let (Self::Default(DefaultSettings { voxel_size, .. }) | Self::Paper(PaperSettings { voxel_size, .. })) = self;
         *voxel_size as f32

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 use scanlore_features::Features;
-use scanlore_geometry::{self as geometry, Cloud, Point, Surface, Terrain, Voxels};
+use scanlore_geometry::{self as geometry, Cloud, Point, Surface, Terrain, Voxels, own_frame};
 use scanlore_inference::{Label, Member, label_points};
 use scanlore_segtree::SegmentTree;
 
@@ -33,6 +33,19 @@ impl Labels {
         self.instances.clear();
         self.instances.extend(labels().map(|label| label.instance));
     }
+}
+
+/// One cloud's nested segments.
+#[derive(Debug)]
+pub struct Segmented {
+    /// The cloud's voxels, in a frame of its own.
+    pub voxels: Voxels,
+    /// Those that are not ground.
+    pub standing: Vec<u32>,
+    /// Their surface.
+    pub surface: Surface,
+    /// The tree over that.
+    pub tree: SegmentTree,
 }
 
 /// The segments of several clouds.
@@ -71,6 +84,14 @@ impl Scenes {
 }
 
 impl Discovery {
+    /// The stages up to the tree, for one cloud. The descriptor takes its surface and tree.
+    pub fn segment(&self, cloud: &Cloud) -> Result<Segmented, Error> {
+        let voxels = Voxels::in_frame(cloud.points(), self.settings.voxel_size(), own_frame(cloud.points()))?;
+        let (standing, surface) =
+            standing_surface(cloud, &voxels, self.terrain(voxels.centroids())?, self.wants_intensity())?;
+        Ok(Segmented { tree: self.segmenter.segment(&surface)?, voxels, standing, surface })
+    }
+
     /// Segments and describes each cloud, from its voxels.
     pub(crate) fn describe(
         &self,

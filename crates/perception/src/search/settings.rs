@@ -80,7 +80,8 @@ impl Sector {
 }
 
 /// How a [`Search`](super::Search) works.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct SearchSettings {
     /// The robot.
     pub robot: Robot,

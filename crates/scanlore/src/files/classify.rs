@@ -10,14 +10,13 @@ use scanlore_io::Format;
 use super::loaded::{Joining, Loaded, Plan};
 use super::naming::{LABEL_IDS, Naming};
 use super::run::Run;
-use super::{ClassOutcome, Job, Outcome, in_file, read_text};
+use super::{ClassOutcome, Job, Outcome, in_file, read_catalogue};
 use crate::scene::batches;
 use crate::{Classifier, Error, Labels, Object, Stage, Watch};
 
 /// A classifier with the catalogue in a file.
 pub fn read_classifier(path: &Path) -> Result<Classifier, Error> {
-    let catalogue = Catalogue::from_json(&read_text(path)?).map_err(in_file(path))?;
-    Classifier::new(catalogue).map_err(in_file(path))
+    Classifier::new(read_catalogue(path)?).map_err(in_file(path))
 }
 
 /// Writes `clouds/` and `run.json`. Instances are numbered over all inputs, and none is in two.

@@ -16,10 +16,12 @@ mod run;
 mod search;
 mod views;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use scanlore_geometry::Skipped;
-use scanlore_io::{Axes, Format, Topics};
+use scanlore_inference::Catalogue;
+use scanlore_io::{Axes, Format, OutputDir, Topics};
 use serde::Serialize;
 
 pub use classify::{classify, read_classifier};
@@ -116,6 +118,19 @@ impl From<&scanlore_inference::Entry> for ClassOutcome {
         let scanlore_inference::Entry { rank, instances, points, plausibility, size, .. } = *entry;
         Self { rank, name: entry.name.trim().into(), instances, points, plausibility, size }
     }
+}
+
+/// Reads a catalogue.
+pub fn read_catalogue(path: &Path) -> Result<Catalogue, Error> {
+    Catalogue::from_json(&read_text(path)?).map_err(in_file(path))
+}
+
+/// Writes one file, such as a catalogue or a model, whole or not at all.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let name = path.file_name().ok_or_else(|| in_file(path)(Error::Setting("it does not name a file")))?;
+    let output = OutputDir::stage(&path.with_file_name(""), &[])?;
+    output.write(name.as_ref(), |out| out.write_all(bytes))?;
+    Ok(output.commit()?)
 }
 
 fn in_file<E: Into<Error>>(path: &Path) -> impl FnOnce(E) -> Error {

@@ -16,7 +16,7 @@ use serde::Serialize;
 use super::discover::CATALOGUE;
 use super::naming::Naming;
 use super::run::{Run, RunCloud};
-use super::{in_file, read_text};
+use super::{in_file, read_catalogue};
 use crate::scene::batches;
 use crate::{Error, Labels, Stage, Watch};
 use examples::Examples;
@@ -148,7 +148,7 @@ pub fn export(job: &ExportJob, watch: &mut Watch) -> Result<Exported, Error> {
 fn catalogue(job: &ExportJob, run: &Run) -> Result<Catalogue, Error> {
     let own = Some(job.input.join(CATALOGUE)).filter(|path| run.is_discovery && path.is_file());
     let Some(path) = job.catalogue.clone().or(own) else { return Ok(run.catalogue.clone()) };
-    let catalogue = Catalogue::from_json(&read_text(&path)?).map_err(in_file(&path))?;
+    let catalogue = read_catalogue(&path)?;
     let known: FxHashMap<u32, &Entry> = run.catalogue.classes.iter().map(|entry| (entry.rank, entry)).collect();
     let differs = |entry: &Entry| known.get(&entry.rank).map(|known| known.model != entry.model);
     let has_shared = catalogue.classes.iter().any(|entry| differs(entry) == Some(false) && entry.features().is_some());

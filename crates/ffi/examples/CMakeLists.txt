@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.16)
+project(scanlore_example CXX)
+find_package(scanlore REQUIRED)
+add_executable(recognise recognise.cpp)
+target_compile_features(recognise PRIVATE cxx_std_17)
+target_link_libraries(recognise PRIVATE scanlore::static)
