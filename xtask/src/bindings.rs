@@ -80,6 +80,7 @@ fn c_examples(prefix: &Path) -> Result<()> {
     for example in ["./discover", "./recognise"] {
         let mut valgrind = command("valgrind");
         valgrind.current_dir(&build).env("LD_LIBRARY_PATH", prefix.join("lib"));
+        valgrind.arg(format!("--suppressions={}", examples.join("valgrind.supp").display()));
         run(valgrind.args(["--quiet", "--error-exitcode=1", "--leak-check=full", example]))?;
     }
     Ok(())

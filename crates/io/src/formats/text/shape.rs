@@ -27,46 +27,75 @@ pub(super) struct Shape<'a> {
     pub(super) start: usize,
 }
 
+/// The first lines of a text, and what most of them are like.
+struct Sample<'a> {
+    text: &'a [u8],
+    lines: Vec<&'a [u8]>,
+    dialect: Dialect,
+    /// The lines that could be points.
+    data: Vec<&'a [u8]>,
+    /// For each cell of a typical one, whether it is a number. Empty if there is none.
+    is_number: Vec<bool>,
+}
+
 impl<'a> Shape<'a> {
     pub(super) fn of(text: &'a [u8]) -> Parsed<Self> {
-        let sample: Vec<&[u8]> = lines(text).filter(|line| !is_blank(line)).take(SAMPLE).collect();
-        let rows: Vec<&[u8]> = sample.iter().copied().filter(|line| !is_comment(line)).collect();
+        let sample = Sample::of(text);
+        if sample.is_number.len() > MAX_FIELDS {
+            return Err(format!("its rows have more than {MAX_FIELDS} values"));
+        }
+        let first = sample.first_row();
+        sample.under_header(first).map_or_else(|| sample.without_header(first), Ok)
+    }
+}
+
+impl<'a> Sample<'a> {
+    fn of(text: &'a [u8]) -> Self {
+        let lines: Vec<&[u8]> = lines(text).filter(|line| !is_blank(line)).take(SAMPLE).collect();
+        let rows: Vec<&[u8]> = lines.iter().copied().filter(|line| !is_comment(line)).collect();
         let fit = |dialect: &Dialect| rows.iter().filter(|row| is_data(*dialect, row)).count();
         let dialects = SEPARATORS.map(|separator| with_decimal_mark(separator, &rows));
         let dialect = dialects.into_iter().rev().max_by_key(fit).unwrap_or(dialects[0]);
-        let mut data: Vec<&[u8]> = rows.iter().copied().filter(|row| is_data(dialect, row)).collect();
+        let mut data: Vec<&[u8]> = rows.into_iter().filter(|row| is_data(dialect, row)).collect();
         // Names may be numbers too, such as wavelengths.
         data.drain(..usize::from(data.first().is_some_and(|first| header(first, dialect, 0).is_some())));
+
         let mut widths = BTreeMap::new();
         data.iter().for_each(|row| *widths.entry(dialect.filled(row)).or_insert(0) += 1);
         let width = widths.into_iter().max_by_key(|&(_, count)| count).map_or(0, |(width, _)| width);
-        if width > MAX_FIELDS {
-            return Err(format!("its rows have more than {MAX_FIELDS} values"));
-        }
-        let typical = data.iter().rev().copied().find(|row| dialect.filled(row) == width);
-        let is_number: Vec<bool> = typical.map_or(Vec::new(), |row| numeric(dialect, row).collect());
+        let typical = data.iter().rev().find(|row| dialect.filled(row) == width);
+        let is_number = typical.map_or(Vec::new(), |row| numeric(dialect, row).take(width).collect());
+        Self { text, lines, dialect, data, is_number }
+    }
 
-        let first = sample
-            .iter()
-            .position(|line| !is_comment(line) && typical.is_some() && !is_title(dialect, line, &is_number));
-        let first = first.map(|first| first + usize::from(is_numbered_header(dialect, sample[first], &data)));
-        let above = &sample[..first.unwrap_or(sample.len())];
-        let named =
-            above.iter().enumerate().rev().find_map(|(place, line)| Some((place, header(line, dialect, width)?)));
-        if let Some((place, (names, xyz, units))) = named {
-            // Below a header, only a row of units or a count is not a point.
-            let is_point =
-                |line: &&&[u8]| !is_comment(line) && numeric(dialect, line).any(|is| is) && dialect.filled(line) > 1;
-            let start = sample[place + 1..].iter().find(is_point).map_or(text.len(), |row| offset_in(text, row));
-            if typical.is_some() || place + 1 == sample.len() {
-                return Ok(Self { dialect, header: Some(sample[place]), names, xyz, units, start });
-            }
-        }
-        let (Some(first), Some(_)) = (first.and_then(|first| sample.get(first)), typical) else {
-            let example =
-                rows.last().or(sample.last()).map_or(String::new(), |line| format!("; one is {}", quote(line)));
+    /// The place of the first line that is no title or header, or the number of lines.
+    fn first_row(&self) -> usize {
+        let is_row =
+            |line: &&[u8]| !is_comment(line) && !self.data.is_empty() && !is_title(self.dialect, line, &self.is_number);
+        let past_numbers = |first| first + usize::from(is_numbered_header(self.dialect, self.lines[first], &self.data));
+        self.lines.iter().position(is_row).map_or(self.lines.len(), past_numbers)
+    }
+
+    /// The shape, if a line above the `first` row names the coordinates.
+    fn under_header(&self, first: usize) -> Option<Shape<'a>> {
+        let Self { text, dialect, .. } = *self;
+        let named = |place: usize| Some((place, header(self.lines[place], dialect, self.is_number.len())?));
+        let (place, (names, xyz, units)) = (0..first).rev().find_map(named)?;
+        let below = Some(&self.lines[place + 1..]).filter(|below| below.is_empty() || !self.data.is_empty())?;
+        // Below a header, only a row of units or a count is not a point.
+        let is_point =
+            |line: &&&[u8]| !is_comment(line) && numeric(dialect, line).any(|is| is) && dialect.filled(line) > 1;
+        let start = below.iter().find(is_point).map_or(text.len(), |row| offset_in(text, row));
+        Some(Shape { dialect, header: Some(self.lines[place]), names, xyz, units, start })
+    }
+
+    fn without_header(&self, first: usize) -> Parsed<Shape<'a>> {
+        let (dialect, width, above) = (self.dialect, self.is_number.len(), self.lines[..first].last());
+        let Some(row) = self.lines.get(first) else {
             return Err(format!(
-                "no line has the three numbers of a point, parted by commas, semicolons, tabs or spaces, with no separators of thousands{example}"
+                "no line has the three numbers of a point, parted by commas, semicolons, tabs or spaces, \
+                 with no separators of thousands; one is {}",
+                quote(above.copied().unwrap_or_default())
             ));
         };
         let is_names = |line: &&&[u8]| {
@@ -74,20 +103,19 @@ impl<'a> Shape<'a> {
                 dialect.filled(line) == width && dialect.cells(line).filter(|cell| !cell.is_empty()).count() >= 3;
             has_all && dialect.separator.is_some() && !is_comment(line) && !numeric(dialect, line).any(|is| is)
         };
-        if let Some(line) = above.last().filter(is_names) {
+        if let Some(line) = above.filter(is_names) {
             return Err(format!(
                 "its header does not name x, y and z, or easting, northing and elevation: {}",
                 quote(line)
             ));
         }
         // pandas numbers its rows in a column whose name is empty.
-        let index =
-            above.last().filter(|line| is_numbered_header(dialect, line, &data)).map(|line| dialect.cells(line));
-        let index = index.map_or(0, |cells| cells.take_while(|cell| cell.is_empty()).count());
-        let numbers: Vec<usize> = (index..width).filter(|&column| is_number[column]).collect();
+        let numbered = above.filter(|line| is_numbered_header(dialect, line, &self.data));
+        let index = numbered.map_or(0, |line| dialect.cells(line).take_while(|cell| cell.is_empty()).count());
+        let numbers: Vec<usize> = (index..width).filter(|&column| self.is_number[column]).collect();
         let xyz = *numbers.first_chunk().ok_or("its rows have fewer than three coordinates")?;
-        let (names, start) = (vec![String::new(); width], offset_in(text, first));
-        Ok(Self { dialect, header: None, names, xyz, units: Stated::Nothing, start })
+        let (names, start) = (vec![String::new(); width], offset_in(self.text, row));
+        Ok(Shape { dialect, header: None, names, xyz, units: Stated::Nothing, start })
     }
 }
 
