@@ -1,6 +1,7 @@
 //! The page on which people name classes.
 
 use askama::Template;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::colour::{DISTINCT, css_colour};
@@ -62,10 +63,9 @@ impl DiscoveryReport<'_> {
 
     /// The largest of those that can be clicked: the instance, foot, size, points and fit of each.
     fn objects_in(&self, views: &[View], thumbnails: &[Thumbnail]) -> Vec<[f64; 9]> {
-        let is_shown = |object: &&ObjectRow| {
-            views.iter().any(|view| view.instances.contains(&object.instance))
-                || thumbnails.iter().any(|own| own.instance == object.instance)
-        };
+        let pictured: FxHashSet<u32> = thumbnails.iter().map(|own| own.instance).collect();
+        let sets = || views.iter().map(|view| &view.instances).chain([&pictured]);
+        let is_shown = |object: &&ObjectRow| sets().any(|set| set.contains(&object.instance));
         let mut shown: Vec<&ObjectRow> = self.objects.iter().filter(is_shown).collect();
         shown.sort_by_key(|object| std::cmp::Reverse(object.points));
         let row = |&ObjectRow { instance, foot: [x, y, z], size, points, fit }| {

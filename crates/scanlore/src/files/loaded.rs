@@ -46,7 +46,9 @@ impl Plan {
                     .try_for_each(|path| inputs.place(&mut scans, path))?;
             }
         }
-        let output = OutputDir::stage(&job.out, &inputs.files)?;
+        let with_sidecars: Vec<_> =
+            inputs.files.iter().flat_map(|file| [file.clone(), file.with_extension("prj")]).collect();
+        let output = OutputDir::stage(&job.out, &with_sidecars)?;
         output.check(RUN.as_ref())?;
         let route = |scan: Scan| {
             let own = if scan.time.is_some() { Format::Ply } else { Format::for_input(&scan.path) };
@@ -163,10 +165,8 @@ pub(super) fn write_cloud(
     fill: impl FnOnce(&mut std::io::BufWriter<std::fs::File>) -> std::io::Result<()>,
 ) -> Result<(), Error> {
     output.write(path, fill)?;
-    match (format.is_text().then(|| file.wkt()), path.with_extension("prj")) {
-        (Some(Some(wkt)), sidecar) => output.write(&sidecar, |out| out.write_all(wkt.as_bytes()))?,
-        (Some(None), sidecar) => output.remove(&sidecar)?,
-        (None, _) => {}
+    if let Some(wkt) = format.is_text().then(|| file.wkt()).flatten() {
+        output.write(&path.with_extension("prj"), |out| out.write_all(wkt.as_bytes()))?;
     }
     Ok(())
 }
