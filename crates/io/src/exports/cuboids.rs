@@ -6,6 +6,9 @@ use serde_json::json;
 
 use super::rounded;
 
+/// Datumaro's number for this kind of media.
+const POINT_CLOUD: u8 = 6;
+
 /// A box in a cloud, in metres with z up.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cuboid {
@@ -43,7 +46,10 @@ pub fn write_cuboids(out: &mut dyn Write, labels: &[&str], frames: &[CuboidFrame
     let labels: Vec<_> = labels.iter().map(|name| json!({"name": name, "parent": "", "attributes": []})).collect();
     let categories = json!({"label": {"labels": labels, "attributes": ["occluded"]}});
     // A frame at a time, as a tree of JSON values takes many times the memory of its text.
-    write!(out, r#"{{"info":{{}},"categories":{categories},"items":["#)?;
+    write!(
+        out,
+        r#"{{"dm_format_version":"1.0","media_type":{POINT_CLOUD},"infos":{{}},"categories":{categories},"items":["#
+    )?;
     for (number, frame) in frames.iter().enumerate() {
         let item = json!({
             "id": frame.name, "attr": {"frame": number, "origin": frame.origin}, "point_cloud": {"path": format!("{}.pcd", frame.name)},
