@@ -159,8 +159,7 @@ impl CloudFile {
     }
 
     pub(crate) fn intensity(&self) -> Option<&Field> {
-        let named = INTENSITY_NAMES.iter().filter_map(|name| self.layout.find(name));
-        named.map(|index| &self.layout.fields[index]).find(|field| field.words.is_none())
+        INTENSITY_NAMES.iter().filter_map(|name| self.layout.field(name)).find(|field| field.words.is_none())
     }
 
     /// The number of finite points, and their least and greatest coordinates.

@@ -139,13 +139,10 @@ fn match_up(
 ) -> Parsed<Vec<Isometry3<f64>>> {
     let mut times: Vec<(f64, usize)> = poses.iter().filter_map(|pose| pose.time).zip(0..).collect();
     times.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (times, timed_rows): (Vec<f64>, Vec<usize>) = times.into_iter().unzip();
 
     let by_frame = |&number: &f64| Some(number as usize).filter(|&row| row as f64 == number && row < poses.len());
-    let by_time = |&number: &f64| {
-        let after = times.partition_point(|&(time, _)| time < number);
-        let near = times[after.saturating_sub(1)..].iter().take(2).map(|&(time, row)| ((time - number).abs(), row));
-        near.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|&(gap, _)| gap <= MAX_TIME_GAP).map(|(_, row)| row)
-    };
+    let by_time = |&number: &f64| poses::nearest(&times, number, MAX_TIME_GAP).map(|index| timed_rows[index]);
     let in_order = || {
         let mut files: Vec<usize> = (0..scans).collect();
         numbers.iter().for_each(|numbers| files.sort_by(|&a, &b| numbers[a].total_cmp(&numbers[b])));

@@ -6,7 +6,7 @@ impl CloudFile {
     /// The `class` and the `instance` of each point. Fails on a file without them.
     pub fn labels(&self) -> Result<[Vec<u32>; 2], Error> {
         let column = |name| {
-            let field = self.layout.find(name).map(|index| &self.layout.fields[index]);
+            let field = self.layout.field(name);
             let field = field.ok_or_else(|| Error::malformed(&self.path)(format!("it has no field {name}")))?;
             Ok(self.rows().map(|record| field.value(record) as u32).collect())
         };
@@ -43,7 +43,7 @@ impl CloudFile {
             Some(_) => self,
             None => crate::write::las::convert::to_las(&self).map_err(Error::malformed(&path))?,
         };
-        let field = file.layout.find("classification").map(|index| &file.layout.fields[index]);
+        let field = file.layout.field("classification");
         let field = field.ok_or_else(|| Error::malformed(&path)("it has no classification"))?;
         for (record, code) in file.records.chunks_exact_mut(file.layout.stride).zip(codes) {
             if let Some(code) = code.filter(|&code| !field.range().contains(&code.into())) {

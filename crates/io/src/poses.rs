@@ -39,6 +39,13 @@ pub(crate) fn parse_calibration(text: &str) -> Parsed<Isometry3<f64>> {
     Ok(found.map_from_scan)
 }
 
+/// The index of the nearest of the sorted times, if it is near enough.
+pub(crate) fn nearest(times: &[f64], time: f64, tolerance: f64) -> Option<usize> {
+    let (after, gap) = (times.partition_point(|&other| other < time), |index: &usize| (times[*index] - time).abs());
+    let around = after.saturating_sub(1)..times.len().min(after + 1);
+    around.min_by(|a, b| gap(a).total_cmp(&gap(b))).filter(|index| gap(index) <= tolerance)
+}
+
 fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'))
 }

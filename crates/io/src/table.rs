@@ -176,6 +176,10 @@ impl Layout {
         layout
     }
 
+    pub(crate) fn xyz(scalar: Scalar) -> Self {
+        Self::of(["x", "y", "z"].map(|axis| (axis, scalar)))
+    }
+
     pub(crate) fn push(&mut self, name: &str, scalar: Scalar, coding: Coding) {
         self.fields.push(Field::new(name, scalar, self.stride, coding));
         self.stride += scalar.size();
@@ -201,6 +205,11 @@ impl Layout {
     pub(crate) fn find(&self, name: &str) -> Option<usize> {
         let exact = self.fields.iter().position(|field| field.name == name);
         exact.or_else(|| self.fields.iter().position(|field| field.name.eq_ignore_ascii_case(name)))
+    }
+
+    /// That field itself.
+    pub(crate) fn field(&self, name: &str) -> Option<&Field> {
+        self.find(name).map(|index| &self.fields[index])
     }
 
     /// The indices of x, y and z.

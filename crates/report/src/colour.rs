@@ -17,7 +17,12 @@ pub fn class_colour(rank: u32) -> [u8; 3] {
     [red, green, blue]
 }
 
-/// The same for a page.
+/// The rank whose colour the object at this place gets, in overlays and on pages.
+pub fn object_rank(object: usize) -> u32 {
+    object as u32 % DISTINCT + 1
+}
+
+/// A class's colour for a page.
 pub(crate) fn css_colour(rank: u32) -> String {
     let [red, green, blue] = class_colour(rank);
     format!("#{red:02x}{green:02x}{blue:02x}")

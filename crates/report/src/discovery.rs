@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::colour::{DISTINCT, css_colour};
-use crate::page::{BUDGET, base64, count, json, render};
+use crate::page::{BUDGET, base64, count, for_script, json, render};
 use crate::stage::{View, views};
 use crate::thumbnails::{Thumbnail, thumbnails};
 use crate::{ClassRow, CloudView, DiscoveryReport, Error, ObjectRow, plan_png};
@@ -25,8 +25,7 @@ impl DiscoveryReport<'_> {
     pub fn to_html(&self) -> Result<String, Error> {
         self.clouds.iter().try_for_each(CloudView::check)?;
         let classes = &self.classes[..self.classes.len().min(MAX_CLASSES)];
-        let catalogue =
-            Some(self.catalogue.replace('<', "\\u003c")).filter(|text| text.len() <= MAX_CATALOGUE).unwrap_or_default();
+        let catalogue = Some(for_script(self.catalogue)).filter(|text| text.len() <= MAX_CATALOGUE).unwrap_or_default();
         let first = || self.clouds.first().map(|cloud| plan_png(cloud).map(|png| base64(&png))).transpose();
         let (thumbnails, plan) = rayon::join(|| thumbnails(&self.clouds, classes), first);
         let plan = plan?;

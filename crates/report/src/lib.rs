@@ -39,7 +39,7 @@ mod search;
 mod stage;
 mod thumbnails;
 
-pub use colour::class_colour;
+pub use colour::{class_colour, object_rank};
 pub use error::Error;
 pub use overlay::{Outline, draw_axes, overlay};
 pub use plan::plan_png;

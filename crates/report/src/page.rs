@@ -20,7 +20,12 @@ pub(crate) fn base64(bytes: &[u8]) -> String {
 /// JSON that cannot end the script element that it stands in.
 pub(crate) fn json(value: &impl Serialize) -> Result<String, Error> {
     let text = serde_json::to_string(value).map_err(|error| Error::Page { cause: error.to_string() })?;
-    Ok(text.replace('<', "\\u003c"))
+    Ok(for_script(&text))
+}
+
+/// The same for text that is JSON already.
+pub(crate) fn for_script(json: &str) -> String {
+    json.replace('<', "\\u003c")
 }
 
 /// With commas between the thousands.

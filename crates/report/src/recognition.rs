@@ -3,6 +3,7 @@
 use askama::Template;
 
 use crate::Error;
+use crate::colour::{css_colour, object_rank};
 use crate::page::{base64, count, render, spread};
 use crate::plot::{CUES, Plot};
 
@@ -125,7 +126,7 @@ impl Page<'_> {
 
     /// The colour of an object's outline.
     fn colour(&self, object: usize) -> String {
-        crate::colour::css_colour(object as u32 % 20 + 1)
+        css_colour(object_rank(object))
     }
 
     fn plots(&self, object: usize) -> [Plot<'_>; 4] {

@@ -7,9 +7,10 @@ use nalgebra::Isometry3;
 
 use super::camera_file::distortion;
 use super::messages::{Messages, Rig, Source};
-use super::plain::{SAME_MOMENT, nearest};
+use super::plain::SAME_MOMENT;
 use super::{Calibration, FrameFiles, Layout, Sequence};
 use crate::error::{Parsed, quote};
+use crate::poses::nearest;
 use crate::ros::{Bag, COMPRESSED_IMAGE, Place, Stream};
 use crate::{Error, Topics};
 

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::folder::{extension, images_named, list, read_text, stem};
 use super::{Calibration, FrameFiles, Layout, Sequence, StereoCalibration};
-use crate::{Error, poses};
+use crate::Error;
+use crate::poses::{self, nearest};
 
 const COLOUR_NAMES: &[&str] = &["rgb", "colour", "color", "images", "image", "grey", "gray"];
 const DEPTH_NAMES: &[&str] = &["depths", "depth"];
@@ -117,13 +118,6 @@ fn time_of(path: &Path) -> Option<f64> {
 /// The last number in a name.
 fn number_of(path: &Path) -> Option<u32> {
     key(path).rsplit(|letter: char| !letter.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse().ok()
-}
-
-/// The index of the nearest of the sorted times, if it is near enough.
-pub(super) fn nearest(times: &[f64], time: f64, tolerance: f64) -> Option<usize> {
-    let (after, gap) = (times.partition_point(|&other| other < time), |index: &usize| (times[*index] - time).abs());
-    let around = after.saturating_sub(1)..times.len().min(after + 1);
-    around.min_by(|a, b| gap(a).total_cmp(&gap(b))).filter(|index| gap(index) <= tolerance)
 }
 
 /// The file has `world_from_camera`: by time if both it and the images have times, or else one for each depth image.

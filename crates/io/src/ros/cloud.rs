@@ -33,7 +33,7 @@ pub(crate) fn decode(mut wire: Wire) -> Parsed<CloudFile> {
     let count = width as u64 * height as u64;
     // An empty cloud is often sent without fields.
     if count == 0 && layout.coordinates().is_err() {
-        layout = Layout::of([("x", F32), ("y", F32), ("z", F32)]);
+        layout = Layout::xyz(F32);
     } else if end > point_step && count > 0 {
         return Err(format!("a cloud's fields need {end} bytes, but its point_step is {point_step}"));
     } else {

@@ -104,7 +104,7 @@ impl Bag {
             };
             let records: Vec<u8> =
                 image.depths(None)?.into_iter().enumerate().flat_map(lift).flat_map(f64::to_le_bytes).collect();
-            let layout = Layout::of(["x", "y", "z"].map(|axis| (axis, Scalar::F64)));
+            let layout = Layout::xyz(Scalar::F64);
             Ok(CloudFile { height, ..CloudFile::new("MCAP depth image", layout, records)? })
         })
     }
@@ -157,8 +157,7 @@ pub(crate) fn first_cloud(path: &Path, topics: &Topics) -> Result<CloudFile, Err
             && bag.streams.iter().any(|stream| stream.kind == CAMERA_INFO)
         {
             true => bag.first_depth()?,
-            false => CloudFile::new("MCAP", Layout::of(["x", "y", "z"].map(|axis| (axis, Scalar::F64))), Vec::new())
-                .map_err(Error::malformed(path))?,
+            false => CloudFile::new("MCAP", Layout::xyz(Scalar::F64), Vec::new()).map_err(Error::malformed(path))?,
         },
     };
     let topic =

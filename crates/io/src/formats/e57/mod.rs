@@ -99,7 +99,7 @@ fn layout(scans: &[PointCloud]) -> Parsed<Layout> {
             }
         }
     }
-    let mut layout = Layout::of(["x", "y", "z"].map(|axis| (axis, Scalar::F64)));
+    let mut layout = Layout::xyz(Scalar::F64);
     for (name, kinds) in attributes {
         let range = kinds.iter().try_fold((0, 0), |(least, most), kind| match **kind {
             Kind::Integer { min, max } => Some((min.min(least), max.max(most))),

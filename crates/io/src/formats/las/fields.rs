@@ -54,7 +54,14 @@ pub(crate) fn descriptor(name: &str, scalar: Scalar, description: &str) -> Descr
     descriptor
 }
 
-pub(crate) fn push_standard(layout: &mut Layout, format: u8) {
+/// The fields of a point format, with its coordinates as the integers that they are stored as.
+pub(crate) fn standard(format: u8) -> Layout {
+    let mut layout = Layout::xyz(I32);
+    push_standard(&mut layout, format);
+    layout
+}
+
+fn push_standard(layout: &mut Layout, format: u8) {
     let plain = |layout: &mut Layout, fields: &[(&str, Scalar)]| {
         fields.iter().for_each(|&(name, scalar)| layout.push(name, scalar, Coding::Plain));
     };

@@ -28,7 +28,7 @@ pub(super) fn read(bytes: Vec<u8>) -> Parsed<CloudFile> {
 pub(super) fn read_pts(bytes: Vec<u8>) -> Parsed<CloudFile> {
     let text = decode(&bytes);
     if lines(text.as_bytes()).map(count).eq([Some(0)]) {
-        return CloudFile::new("PTS", Layout::of(["x", "y", "z"].map(|name| (name, Scalar::F64))), Vec::new());
+        return CloudFile::new("PTS", Layout::xyz(Scalar::F64), Vec::new());
     }
     let mut file = table(text.as_bytes(), true)?;
     let claimed = lines(text.as_bytes()).filter_map(count).reduce(u64::saturating_add);

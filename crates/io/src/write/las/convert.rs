@@ -7,11 +7,11 @@ use rayon::prelude::*;
 
 use crate::cloud_file::position;
 use crate::error::Parsed;
-use crate::formats::las::fields::{self, descriptor, push_standard};
+use crate::formats::las::fields::{self, descriptor, standard};
 use crate::formats::las::geokeys::PROJECTION;
 use crate::formats::las::{EXTRA_BYTES, Envelope, Record, padded};
 use crate::plausible::quantile;
-use crate::table::{Coding, Field, GRAIN, Layout, Scalar, zeroed};
+use crate::table::{Coding, Field, GRAIN, Scalar, zeroed};
 use crate::write::columns::{attributes, in_ascii, written_as};
 use crate::{CloudFile, comments};
 
@@ -31,8 +31,7 @@ pub(crate) fn to_las(file: &CloudFile) -> Parsed<CloudFile> {
     let grid = Grid::of(file);
     let has_colour = COLOURS.iter().all(|name| colour(file, name).is_some());
     let format = 6 + u8::from(has_colour) + u8::from(has_colour && file.layout.find("nir").is_some());
-    let mut standard = Layout::of(["x", "y", "z"].map(|axis| (axis, Scalar::I32)));
-    push_standard(&mut standard, format);
+    let standard = standard(format);
 
     let mut extras: Vec<Field> = attributes(file).cloned().collect();
     let mut sources = Vec::new();
@@ -49,7 +48,7 @@ pub(crate) fn to_las(file: &CloudFile) -> Parsed<CloudFile> {
     let stride = standard.stride + extras.iter().map(|field| written_as(field).size()).sum::<usize>();
 
     let mut records = zeroed(file.len() * stride)?;
-    let flag = |name| standard.find(name).map(|index| &standard.fields[index]);
+    let flag = |name| standard.field(name);
     let (xyz, withheld) = (file.coordinate_fields(), flag("withheld"));
     // LAS has no return 0.
     let ones: Vec<_> = ["return_number", "number_of_returns"].into_iter().filter_map(flag).collect();
@@ -112,7 +111,7 @@ fn source(file: &CloudFile, target: &Field) -> Option<(Source, bool)> {
     let field = match &*target.name {
         "intensity" => file.intensity().cloned(),
         name if is_colour => colour(file, name),
-        name => file.layout.find(name).map(|index| file.layout.fields[index].clone()),
+        name => file.layout.field(name).cloned(),
     };
     let field = field.filter(|field| field.words.is_none() && (field.scalar.size() < 8 || field.scalar.is_float()))?;
     let range = target.range();
@@ -139,7 +138,7 @@ fn colour(file: &CloudFile, name: &str) -> Option<Field> {
         let field = file.layout.fields.iter().find(|field| field.is_packed_colour())?;
         Some(Field::new(name, Scalar::U8, field.at + byte, Coding::Plain))
     };
-    file.layout.find(name).map(|index| file.layout.fields[index].clone()).or_else(packed)
+    file.layout.field(name).cloned().or_else(packed)
 }
 
 /// The integers that stand for coordinates.

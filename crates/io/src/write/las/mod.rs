@@ -15,7 +15,7 @@ use super::Label;
 use super::binary::add_labels;
 use super::columns::unclash;
 use crate::CloudFile;
-use crate::formats::las::fields::{Descriptor, descriptor, push_standard};
+use crate::formats::las::fields::{Descriptor, descriptor, standard};
 use crate::formats::las::{EXTRA_BYTES, Envelope, LASZIP, Record, WAVEFORMS, padded, until_nul};
 use crate::table::{Layout, Scalar, first};
 
@@ -36,8 +36,7 @@ pub(super) fn write(file: &CloudFile, out: &mut dyn Write, labels: &[Label], is_
         return write(&convert::to_las(file).map_err(io::Error::other)?, out, labels, is_compressed);
     };
     let (format, stride) = (las.header.point_data_record_format & 0x3f, file.layout.stride);
-    let mut standard = Layout::of(["x", "y", "z"].map(|axis| (axis, Scalar::I32)));
-    push_standard(&mut standard, format);
+    let standard = standard(format);
     let width = stride + 4 * labels.len();
     let widened = |first: usize, count: usize| {
         let mut rows = vec![0; count * width];
@@ -137,7 +136,7 @@ fn header(file: &CloudFile, las: &Envelope, records: &[Record], start: usize, en
         extended.iter().find(|(_, record)| record.is(WAVEFORMS)).map(|&(at, _)| at);
 
     let mut by_return = [0u64; 16];
-    if let Some(field) = file.layout.find("return_number").map(|index| &file.layout.fields[index]) {
+    if let Some(field) = file.layout.field("return_number") {
         file.rows().for_each(|record| by_return[field.value(record) as usize] += 1);
     }
     let number_of_points_by_return = std::array::from_fn(|index| by_return[index + 1]);

@@ -16,7 +16,7 @@ use scanlore_io::rgbd::{FrameFiles, Layout, Recording, Sequence};
 use scanlore_io::{OutputDir, Unit};
 use scanlore_object::Model;
 use scanlore_perception::{Estimate, FrameReport, State, Tracker, Wanted};
-use scanlore_report::{Outline, class_colour, overlay};
+use scanlore_report::{Outline, class_colour, object_rank, overlay};
 use serde::Serialize;
 
 use super::darkroom::{Darkroom, Raw};
@@ -252,7 +252,7 @@ impl Run<'_> {
         let outline = |(object, estimate): (usize, &Estimate)| Outline {
             mesh: self.models[object].outline_mesh(),
             camera_from_object: estimate.camera_from_object,
-            colour: class_colour(object as u32 % 20 + 1),
+            colour: class_colour(object_rank(object)),
             is_sure: estimate.state == State::Found,
         };
         let picture = overlay(&done.capture, &self.results(done).map(outline).collect::<Vec<_>>());
